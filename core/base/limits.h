@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// Input past one of these is refused. docs/formats.md lists them for users.
+namespace scene::limits {
+
+// Decoded, such a picture takes 600 MB.
+constexpr int64_t kPixels = 200'000'000;
+// SQLite's default cap on one value is 10^9 bytes.
+constexpr size_t kValueBytes = 999'000'000;
+// No annotation format nests deeper than about six levels.
+constexpr int kJsonDepth = 64;
+// Keeps coordinates, and their squares, finite as floats.
+constexpr double kCoordinate = 1e9;
+// Training holds several floats for every region and label.
+constexpr size_t kLabels = 5'000;
+// Finding each region's nearest fellows is quadratic.
+constexpr size_t kRegionsInScene = 20'000;
+constexpr int kVectorLength = 16'384;
+constexpr size_t kVectorSpaces = 16;
+constexpr int kThreads = 256;
+
+}  // namespace scene::limits

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace scene {
+
+// The JSON object of options that a call was given. Asking for a key makes it an allowed one.
+class Options {
+ public:
+  // Empty text means no options.
+  explicit Options(std::string_view json);
+
+  std::optional<std::string> text(const std::string& key);
+  bool flag(const std::string& key, bool fallback);
+  int64_t integer(const std::string& key, int64_t fallback, int64_t least, int64_t most);
+  int count(const std::string& key, int fallback, int least, int most);
+  std::string choice(const std::string& key, const std::string& fallback,
+                     const std::vector<std::string>& allowed);
+  // Zero, for one a core, when not given.
+  int threads();
+
+  // Fails on a key that nobody asked for. Called before the work starts.
+  void reject_unknown() const;
+
+ private:
+  const nlohmann::json* find(const std::string& key);
+
+  std::shared_ptr<const nlohmann::json> values_;
+  std::set<std::string> allowed_;
+};
+
+}  // namespace scene

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/box.h"
+
+// What every reader produces. Empty text means that a value is absent.
+namespace scene::formats {
+
+namespace fs = std::filesystem;
+
+// Flaws are what is wrong with one object or image, but no reason to stop.
+inline void add_flaw(std::string& flaws, const std::string& flaw) {
+  flaws += flaws.empty() ? flaw : "; " + flaw;
+}
+
+struct DatasetLabel {
+  std::string name;
+  std::optional<int64_t> number;
+};
+
+struct DatasetObject {
+  std::string label;
+  std::optional<Box> box;
+  // JSON, as imaging/outline.h describes.
+  std::string polygon;
+  std::string mask;
+  std::optional<double> score;
+  bool crowd = false;
+  std::string flaw;
+};
+
+struct DatasetImage {
+  std::string name;
+  std::string split;
+  // Empty if none was found.
+  fs::path picture;
+  // The frame of the objects; zero if the format does not state it.
+  double width = 0;
+  double height = 0;
+  // Coordinates are fractions of the frame.
+  bool normalised = false;
+  std::vector<DatasetObject> objects;
+  std::string flaw;
+};
+
+// The content of one annotation file, or of one set of files that belong together.
+struct Dataset {
+  // The file or folder by which a second reading of it is recognised.
+  fs::path origin;
+  std::vector<DatasetLabel> labels;
+  std::vector<DatasetImage> images;
+  // Those that belong to no image.
+  std::vector<std::string> flaws;
+};
+
+}  // namespace scene::formats

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/job.h"
+#include "core/formats/dataset.h"
+
+// Files, folders and lines, as the readers need them.
+namespace scene::formats {
+
+// Fails, naming the file, if it cannot be read. Reads no more than `at_most` bytes.
+std::string read_bytes(const fs::path& file, size_t at_most = std::string::npos);
+// UTF-8, without its byte-order mark.
+std::string read_text(const fs::path& file);
+
+// Every file below a folder, in order, without hidden files and archivers' litter. Links are
+// followed. A folder that does not exist is empty.
+std::vector<fs::path> list_files(const fs::path& folder, Job& job);
+
+std::string lower_case(std::string text);
+std::string_view trimmed(std::string_view text);
+// Trimmed, and with the empty ones, so that an index gives the line's number.
+std::vector<std::string_view> lines_of(std::string_view text);
+std::vector<std::string_view> words_of(std::string_view text, std::string_view separators);
+// Nothing unless all of the text is one finite number.
+std::optional<double> parse_number(std::string_view text);
+
+// `extension` is in lower case, with its dot.
+bool has_extension(const fs::path& file, std::string_view extension);
+bool is_picture(const fs::path& file);
+bool is_below(const fs::path& path, const fs::path& folder);
+// A path as another system may have written it.
+fs::path portable_path(std::string_view written);
+// The path below a folder, with forward slashes. Fails if it is not UTF-8.
+std::string name_below(const fs::path& file, const fs::path& folder);
+
+// train, val or test, if the name says so in one word of it: instances_val2017, Valid. Else empty.
+std::string split_in_name(const std::string& name);
+// The same from the innermost folder that is named for a split, such as train or val2017.
+std::string split_in_folders(const fs::path& folders);
+
+}  // namespace scene::formats

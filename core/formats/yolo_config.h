@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/formats/dataset.h"
+
+namespace scene::formats {
+
+// What a YOLO data set declares of itself.
+struct YoloConfig {
+  struct Split {
+    std::string name;
+    // A folder of pictures or a file that lists them, as it was written.
+    fs::path entry;
+  };
+
+  std::map<int64_t, std::string> names;
+  size_t keypoint_values = 0;
+  fs::path path;
+  std::vector<Split> splits;
+};
+
+bool is_yaml(const fs::path& file);
+// classes.txt or *.names: one name a line.
+bool is_name_list(const fs::path& file);
+
+// From either kind of file.
+YoloConfig read_yolo_config(const fs::path& file);
+
+}  // namespace scene::formats

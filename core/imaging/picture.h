@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <opencv2/core/mat.hpp>
+#include <string_view>
+
+#include "core/imaging/orientation.h"
+
+namespace scene {
+
+struct Picture {
+  // 8-bit RGB as it is displayed. It may be smaller than `size`.
+  cv::Mat rgb;
+  // The full size as it is displayed.
+  cv::Size size;
+  Orientation orientation;
+};
+
+// Decodes JPEG, PNG, BMP, TIFF, WebP or GIF, by content. Fails, with the cause, on a picture that
+// is broken or too large. Where it saves time the result is reduced, to no fewer than
+// `enough_pixels`.
+Picture decode_picture(std::string_view bytes, int64_t enough_pixels);
+
+// The same picture with at most about this many pixels.
+cv::Mat shrunk_to(const cv::Mat& picture, int64_t pixels);
+
+}  // namespace scene

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "core/base/job.h"
+#include "core/base/matrix.h"
+
+namespace scene {
+
+// A softmax classifier with rectified hidden layers.
+struct Network {
+  struct Layer {
+    Matrix weights;
+    Row bias;
+
+    static auto fields(auto& self) { return std::tie(self.weights, self.bias); }
+  };
+  std::vector<Layer> layers;
+
+  Index inputs() const { return layers.front().weights.rows(); }
+  Index classes() const { return layers.back().weights.cols(); }
+  Matrix logits(const Matrix& rows) const;
+
+  static auto fields(auto& self) { return std::tie(self.layers); }
+  void restore() const;
+};
+
+// Columns [first, first + count) are zeroed together in this share of the examples, so that the
+// network also works where that evidence is missing.
+struct InputGroup {
+  Index first = 0;
+  Index count = 0;
+  float missing_rate = 0;
+};
+
+struct NetworkRecipe {
+  std::vector<Index> hidden;
+  int epochs = 10;
+  int batch = 128;
+  float learning_rate = 2e-3F;
+  float weight_decay = 0.2F;
+  float input_dropout = 0;
+  float hidden_dropout = 0;
+  std::vector<InputGroup> groups = {};
+
+  // The progress steps that training on this many examples takes.
+  size_t steps(size_t examples) const;
+};
+
+struct Example {
+  const float* inputs;
+  int target;
+};
+
+// The network starts from, and without examples stays at, the classes' `log_prior`.
+Network train_network(std::vector<Example> examples, Index inputs, const Row& log_prior,
+                      const NetworkRecipe& recipe, uint64_t seed, Job& job);
+
+}  // namespace scene

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+
+#include "core/base/random.h"
+#include "core/topics/topic_model.h"
+
+namespace scene {
+
+struct Path {
+  int32_t super_topic = 0;
+  int32_t topic = 0;
+};
+
+// One document's counts of paths, kept so that a token is redrawn exactly in O(S + T).
+// With c_s = (n_s + a_s) / (n_s + sum over t of a_st), it maintains
+// m_t = sum over s of c_s (n_st + a_st), which is proportional to P(next topic = t).
+class PathCounts {
+ public:
+  // Only the model's priors are read.
+  explicit PathCounts(const TopicModel& model);
+
+  void add(Path path) { change(path, 1); }
+  void remove(Path path) { change(path, -1); }
+  // Forgets these paths, which must be all that were added, and with them any rounding error.
+  void clear(std::span<const Path> paths);
+
+  std::span<const float> topic_weights() const { return cells(topic_weights_); }
+  // The next path, given P(its token | topic) up to a factor.
+  Path draw(std::span<const float> likelihood, Random& random) const;
+
+ private:
+  void change(Path path, int by);
+  void set_count(Path path, int count);
+
+  const TopicModel& model_;
+  Row prior_totals_;
+  Row super_counts_;
+  MatrixOf<int32_t> counts_;
+  // n_st + a_st, and its transpose, so that both steps of a draw read adjacent cells.
+  Matrix by_super_topic_;
+  Matrix by_topic_;
+  Row scales_;
+  Row topic_weights_;
+  Row empty_scales_;
+  Row empty_topic_weights_;
+};
+
+}  // namespace scene

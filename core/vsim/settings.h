@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <tuple>
+
+#include "core/base/options.h"
+
+namespace scene::vsim {
+
+// The options of scene_train('vsim') that shape the model. docs/sql.md describes each.
+struct Settings {
+  // The paper's system: three spaces, radius neighbourhoods, nnLDA and PAM alone, Gibbs sampling,
+  // moment matching and sampled augmentation.
+  bool paper = false;
+  int64_t seed = 0;
+  int32_t topics = 50;
+  int32_t super_topics = 20;
+  int32_t visual_topics = 50;
+  int32_t iterations = 200;
+  int32_t neighbors = 50;
+  int32_t rounds = 1;
+  // Of data augmentation in each round; zero for expectations.
+  int32_t samples = 0;
+  int32_t folds = 4;
+  int32_t max_regions = 200'000;
+
+  static Settings from(Options& options);
+  nlohmann::json to_json() const;
+
+  static auto fields(auto& self) {
+    return std::tie(self.paper, self.seed, self.topics, self.super_topics, self.visual_topics,
+                    self.iterations, self.neighbors, self.rounds, self.samples, self.folds,
+                    self.max_regions);
+  }
+  void restore() const;
+};
+
+}  // namespace scene::vsim
