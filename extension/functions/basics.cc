@@ -1,0 +1,44 @@
+#include <array>
+
+#include "core/base/box.h"
+#include "core/base/error.h"
+#include "extension/functions/functions.h"
+#include "extension/schema.h"
+
+namespace scene::sql {
+namespace {
+
+constexpr int kPure = SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
+
+Value iou(Connection& /*connection*/, const Arguments& arguments) {
+  std::array<double, 8> numbers{};
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    if (std::holds_alternative<Null>(arguments[i])) return {};
+    const auto* integer = std::get_if<int64_t>(&arguments[i]);
+    const auto* real = std::get_if<double>(&arguments[i]);
+    if (integer == nullptr && real == nullptr) fail("argument ", i + 1, " must be a number");
+    numbers[i] = integer != nullptr ? static_cast<double>(*integer) : *real;
+    if (i % 4 >= 2 && numbers[i] < 0)
+      fail("argument ", i + 1, " is a width or a height, and is negative");
+  }
+  return intersection_over_union({numbers[0], numbers[1], numbers[2], numbers[3]},
+                                 {numbers[4], numbers[5], numbers[6], numbers[7]});
+}
+
+}  // namespace
+
+ScalarFunction scene_init() {
+  return {"scene_init", 0, 0, SQLITE_DIRECTONLY,
+          [](Connection& connection, const Arguments&) -> Value {
+            return create_schema(connection.db);
+          }};
+}
+
+ScalarFunction scene_version() {
+  return {"scene_version", 0, 0, kPure,
+          [](Connection&, const Arguments&) -> Value { return SCENE_VERSION; }};
+}
+
+ScalarFunction scene_iou() { return {"scene_iou", 8, 8, kPure, iou}; }
+
+}  // namespace scene::sql

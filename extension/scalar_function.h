@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include "extension/connection.h"
+#include "extension/value.h"
+
+namespace scene::sql {
+
+struct ScalarFunction {
+  const char* name;
+  int least_arguments;
+  int most_arguments;
+  // Such as SQLITE_DIRECTONLY.
+  int flags;
+  Value (*call)(Connection& connection, const Arguments& arguments);
+};
+
+int register_scalar_function(const std::shared_ptr<Connection>& connection,
+                             const ScalarFunction& function);
+
+}  // namespace scene::sql

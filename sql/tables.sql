@@ -1,0 +1,162 @@
+-- The stored tables. Nothing here calls the extension, so any SQLite tool can open the file.
+-- Foreign keys are the host's to switch on, so the deletes that follow from them are triggers.
+
+CREATE TABLE scene_meta(
+  key TEXT PRIMARY KEY NOT NULL,
+  value NOT NULL
+) WITHOUT ROWID;
+INSERT INTO scene_meta VALUES ('schema_version', 1);
+
+-- The files that were imported, and which of their rows.
+CREATE TABLE scene_origin(
+  id INTEGER PRIMARY KEY,
+  path TEXT NOT NULL UNIQUE,
+  digest TEXT NOT NULL UNIQUE
+);
+CREATE TABLE scene_origin_row(
+  origin_id INTEGER NOT NULL,
+  number INTEGER NOT NULL,
+  had_pixels INTEGER NOT NULL,
+  PRIMARY KEY (origin_id, number)
+) WITHOUT ROWID;
+
+CREATE TABLE scene_image(
+  id INTEGER PRIMARY KEY,
+  name TEXT NOT NULL UNIQUE,
+  split TEXT,
+  width INTEGER,
+  height INTEGER,
+  origin_id INTEGER,
+  CONSTRAINT "an image's width and height are positive numbers"
+    CHECK (width > 0 AND width <= 1e9 AND height > 0 AND height <= 1e9)
+);
+CREATE INDEX scene_image_by_split ON scene_image(split);
+
+CREATE TABLE scene_pixels(
+  image_id INTEGER PRIMARY KEY,
+  data BLOB NOT NULL,
+  CONSTRAINT "pixels are the bytes of a picture file" CHECK (typeof(data) = 'blob')
+);
+
+CREATE TABLE scene_region(
+  id INTEGER PRIMARY KEY,
+  image_id INTEGER NOT NULL,
+  x REAL NOT NULL,
+  y REAL NOT NULL,
+  w REAL NOT NULL,
+  h REAL NOT NULL,
+  source TEXT,
+  crowd INTEGER NOT NULL DEFAULT 0,
+  origin_id INTEGER,
+  polygon TEXT,
+  mask TEXT,
+  CONSTRAINT "a box is four numbers, with w and h not negative" CHECK (
+    x BETWEEN -1e10 AND 1e10 AND y BETWEEN -1e10 AND 1e10
+    AND w BETWEEN 0 AND 1e10 AND h BETWEEN 0 AND 1e10)
+);
+CREATE INDEX scene_region_by_image ON scene_region(image_id, source, origin_id);
+
+CREATE TABLE scene_label(
+  id INTEGER PRIMARY KEY,
+  name TEXT NOT NULL UNIQUE,
+  number INTEGER,
+  origin_id INTEGER,
+  CONSTRAINT "a label's name is not empty" CHECK (name <> '')
+);
+
+CREATE TABLE scene_annotation(
+  image_id INTEGER NOT NULL,
+  region_id INTEGER,
+  label_id INTEGER NOT NULL,
+  score REAL,
+  -- Of a tag. An annotation of a region has the region's.
+  source TEXT,
+  origin_id INTEGER,
+  CONSTRAINT "a score is a number" CHECK (score BETWEEN -1e308 AND 1e308)
+);
+CREATE INDEX scene_annotation_by_image ON scene_annotation(image_id, region_id);
+CREATE UNIQUE INDEX scene_annotation_one_given_label ON scene_annotation(region_id)
+  WHERE score IS NULL;
+
+CREATE TABLE scene_feature(
+  region_id INTEGER NOT NULL,
+  space TEXT NOT NULL,
+  vector BLOB NOT NULL,
+  PRIMARY KEY (region_id, space),
+  CONSTRAINT "a vector is a BLOB of float32 values"
+    CHECK (typeof(vector) = 'blob' AND length(vector) > 0 AND length(vector) % 4 = 0)
+);
+
+CREATE TABLE scene_count(
+  matrix TEXT NOT NULL,
+  doc NOT NULL,
+  term NOT NULL,
+  n NUMERIC NOT NULL
+);
+CREATE INDEX scene_count_by_matrix ON scene_count(matrix);
+
+-- The digest comes before the data, so that reading it does not walk the BLOB.
+CREATE TABLE scene_model(
+  name TEXT NOT NULL UNIQUE,
+  digest BLOB GENERATED ALWAYS AS (substr(data, 13, 16)) STORED,
+  data BLOB NOT NULL
+);
+
+CREATE TABLE scene_flaw(
+  image_id INTEGER,
+  region_id INTEGER,
+  message TEXT NOT NULL,
+  origin_id INTEGER
+);
+CREATE INDEX scene_flaw_by_image ON scene_flaw(image_id, region_id);
+
+CREATE VIEW scene_objects(image, split, region_id, x, y, w, h, label, score, source, image_id, crowd) AS
+SELECT i.name, i.split, r.id, r.x, r.y, r.w, r.h, l.name, a.score, r.source, i.id, r.crowd
+FROM scene_region AS r
+JOIN scene_image AS i ON i.id = r.image_id
+LEFT JOIN scene_annotation AS a ON a.image_id = r.image_id AND a.region_id = r.id
+LEFT JOIN scene_label AS l ON l.id = a.label_id
+UNION ALL
+SELECT i.name, i.split, a.region_id, NULL, NULL, NULL, NULL, l.name, a.score, a.source, i.id, NULL
+FROM scene_annotation AS a
+JOIN scene_image AS i ON i.id = a.image_id
+JOIN scene_label AS l ON l.id = a.label_id
+WHERE a.region_id IS NULL;
+
+CREATE TRIGGER scene_region_deleted AFTER DELETE ON scene_region BEGIN
+  DELETE FROM scene_annotation WHERE image_id = OLD.image_id AND region_id = OLD.id;
+  DELETE FROM scene_flaw WHERE image_id = OLD.image_id AND region_id = OLD.id;
+  DELETE FROM scene_feature WHERE region_id = OLD.id;
+END;
+
+CREATE TRIGGER scene_region_moved AFTER UPDATE OF image_id ON scene_region BEGIN
+  UPDATE scene_annotation SET image_id = NEW.image_id
+  WHERE image_id = OLD.image_id AND region_id = OLD.id;
+  UPDATE scene_flaw SET image_id = NEW.image_id WHERE image_id = OLD.image_id AND region_id = OLD.id;
+END;
+
+CREATE TRIGGER scene_image_deleted AFTER DELETE ON scene_image BEGIN
+  DELETE FROM scene_region WHERE image_id = OLD.id;
+  DELETE FROM scene_annotation WHERE image_id = OLD.id;
+  DELETE FROM scene_flaw WHERE image_id = OLD.id;
+  DELETE FROM scene_pixels WHERE image_id = OLD.id;
+END;
+
+CREATE TRIGGER scene_label_deleted AFTER DELETE ON scene_label BEGIN
+  DELETE FROM scene_annotation WHERE label_id = OLD.id;
+END;
+
+-- Takes an import back. Images and labels stay where something else still uses them.
+CREATE TRIGGER scene_origin_deleted AFTER DELETE ON scene_origin BEGIN
+  DELETE FROM scene_origin_row WHERE origin_id = OLD.id;
+  DELETE FROM scene_region WHERE origin_id = OLD.id;
+  DELETE FROM scene_annotation WHERE origin_id = OLD.id;
+  DELETE FROM scene_flaw WHERE origin_id = OLD.id;
+  DELETE FROM scene_image WHERE origin_id = OLD.id
+    AND id NOT IN (SELECT image_id FROM scene_region)
+    AND id NOT IN (SELECT image_id FROM scene_annotation);
+  UPDATE scene_image SET origin_id = NULL WHERE origin_id = OLD.id;
+  DELETE FROM scene_label WHERE origin_id = OLD.id
+    AND id NOT IN (SELECT label_id FROM scene_annotation);
+  UPDATE scene_label SET origin_id = NULL, number = NULL WHERE origin_id = OLD.id;
+END;
