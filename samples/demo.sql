@@ -1,0 +1,63 @@
+-- The main job, in the sqlite3 shell with the extension loaded.
+-- The parameter $dataset is the path of the data set; ./run demo sets it.
+.bail on
+.mode box
+
+SELECT scene_init() AS schema_version;
+INSERT INTO scene_import SELECT * FROM scene_read($dataset);
+
+.print
+.print What was imported:
+SELECT split, count(DISTINCT image) AS images_with_objects, count(*) AS objects,
+       count(DISTINCT label) AS labels
+FROM scene_objects GROUP BY split;
+SELECT message AS flaw, count(*) AS times FROM scene_flaw GROUP BY 1 ORDER BY 2 DESC LIMIT 5;
+
+-- Train on train and score val, or else test. Without such splits, train on everything and score
+-- everything: an image that was trained on is scored by the parts of the model that never saw it.
+CREATE TEMP TABLE choice AS
+WITH labelled AS (SELECT DISTINCT split FROM scene_objects WHERE region_id AND score IS NULL AND label NOT NULL),
+     found AS (SELECT (SELECT split FROM labelled WHERE split = 'train') AS train,
+                      (SELECT max(split) FROM labelled WHERE split IN ('val', 'test')) AS held_out)
+SELECT json_patch('{}', json_object('split', train)) AS train,
+       json_patch('{}', json_object('split', held_out)) AS held_out
+FROM found;
+
+INSERT INTO scene_model(name, data) SELECT 'm', scene_train('vsim', train) FROM choice;
+
+CREATE TEMP TABLE best AS
+SELECT p.*, o.label AS given
+FROM choice, scene_posterior('m', held_out) AS p
+JOIN scene_objects AS o ON o.region_id = p.region_id AND o.image_id = p.image_id AND o.score IS NULL;
+
+.print
+.print The posteriors of the first regions. No label of their images was read:
+SELECT image, region_id, given, label, round(probability, 3) AS probability,
+       round(appearance, 3) AS appearance, round(context, 3) AS context
+FROM best WHERE rank <= 2 ORDER BY region_id, rank LIMIT 8;
+
+.print
+.print Where context corrected appearance:
+SELECT b.image, b.region_id, other.label AS looks_like, round(other.appearance, 2) AS by_appearance,
+       b.label AS in_context, round(b.probability, 2) AS probability, b.given
+FROM best AS b JOIN best AS other USING (region_id)
+WHERE b.rank = 1 AND b.label = b.given AND other.appearance > b.appearance
+GROUP BY b.region_id HAVING max(other.appearance)
+ORDER BY b.probability - b.appearance DESC LIMIT 8;
+
+.print
+.print Evaluation:
+WITH metrics AS MATERIALIZED (
+  SELECT iif(known.value, 'and the other labels', 'with context') AS evidence, metric, e.value
+  FROM choice, json_each('[0, 1]') AS known,
+       scene_evaluate('m', json_set(held_out, '$.use_labels', known.value)) AS e
+  WHERE label IS NULL),
+wanted(position, evidence, source, prefix) AS (VALUES
+  (1, 'appearance alone', 'with context', 'appearance_'),
+  (2, 'with context', 'with context', ''),
+  (3, 'with the other labels known', 'and the other labels', ''))
+SELECT wanted.evidence, max(value) FILTER (WHERE metric = 'regions') AS regions,
+       round(max(value) FILTER (WHERE metric = prefix || 'accuracy'), 3) AS accuracy,
+       round(max(value) FILTER (WHERE metric = prefix || 'map'), 3) AS mAP,
+       round(max(value) FILTER (WHERE metric = prefix || 'ece'), 3) AS ECE
+FROM wanted JOIN metrics ON metrics.evidence = source GROUP BY position;

@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS core/*.cc)
+add_executable(core_tests ${sources})
+target_link_libraries(core_tests PRIVATE scene_core GTest::gmock_main)
+add_test(NAME core COMMAND core_tests --gtest_brief=1)
+
+# The distribution's Python, because others often cannot load SQLite extensions.
+find_program(SCENE_PYTHON python3 HINTS /usr/bin REQUIRED)
+add_test(NAME sql COMMAND ${SCENE_PYTHON} -B -m pytest -q WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(sql PROPERTIES ENVIRONMENT SCENE_LIBRARY=$<TARGET_FILE:scene>)
+
+if(SCENE_BENCHMARKS)
+  find_package(OpenMP REQUIRED)
+  find_library(FAISS faiss REQUIRED)
+  find_library(OPENBLAS openblas REQUIRED)
+  find_library(VLFEAT vl REQUIRED)
+  add_executable(kernels_benchmark benchmarks/kernels.cc)
+  target_link_libraries(kernels_benchmark PRIVATE
+    scene_core ${FAISS} ${OPENBLAS} ${VLFEAT} OpenMP::OpenMP_CXX)
+endif()

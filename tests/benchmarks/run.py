@@ -1,0 +1,24 @@
+"""Prints the figures of docs/benchmarks.md. Usage: run.py BUILD DATA [NAME...]"""
+
+import os
+import sys
+from pathlib import Path
+
+
+def main(build, data, *names):
+    os.environ["SCENE_LIBRARY"] = str(Path(build, "scene.so").resolve())
+    os.environ["SCENE_DATA"] = str(Path(data).resolve())
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "sql"))
+    # These read the environment as they load.
+    import labelling
+
+    benchmarks = {**labelling.BENCHMARKS}
+    if unknown := set(names) - set(benchmarks):
+        sys.exit(f"unknown benchmark {', '.join(unknown)}; there are {', '.join(benchmarks)}")
+    for name in names or benchmarks:
+        print(f"\n== {name}", flush=True)
+        benchmarks[name]()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,49 @@
+import pytest
+from drawn_corpus import write_corpus
+from support import connect, copy_of, load, train
+
+
+@pytest.fixture
+def db():
+    return connect()
+
+
+@pytest.fixture(scope="session")
+def drawn_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drawn")
+    write_corpus(folder, images=250)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trained_once(drawn_folder):
+    db = connect()
+    load(db, drawn_folder)
+    train(db, split="train")
+    train(db, "paper", split="train", preset="paper", iterations=200, samples=50, rounds=2)
+    return db
+
+
+@pytest.fixture
+def trained(trained_once):
+    """The drawn corpus, with the models m and paper trained on its train split."""
+    return copy_of(trained_once)
+
+
+@pytest.fixture(scope="session")
+def small_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("small")
+    write_corpus(folder, images=10, seed=1)
+    return folder
+
+
+@pytest.fixture
+def small(db, small_folder):
+    """Ten drawn images."""
+    load(db, small_folder)
+    return db
+
+
+@pytest.fixture(params=["m", "paper"])
+def model(request):
+    return request.param
