@@ -12,6 +12,13 @@ find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
 find_library(OPENCV_CORE libopencv_core.a REQUIRED)
 find_library(OPENCV_IMGPROC libopencv_imgproc.a REQUIRED)
 
+foreach(part html css js)
+  file(READ report/page.${part} SCENE_PAGE_${part})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.${part})
+endforeach()
+configure_file(report/report_page.h.in report_page.h @ONLY)
+set_source_files_properties(report/report.cc PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(scene_core STATIC ${sources})
 target_include_directories(scene_core PUBLIC ${PROJECT_SOURCE_DIR})

@@ -45,4 +45,15 @@ int guarded(const char* function, char*& message, const Work& work) noexcept {
   }
 }
 
+// The same for a function, whose failure is its result.
+template <class Work>
+void guarded_call(sqlite3_context* context, const char* function, const Work& work) noexcept {
+  char* message = nullptr;
+  const int code = guarded(function, message, work);
+  if (code == SQLITE_OK) return;
+  if (message != nullptr) sqlite3_result_error(context, message, -1);
+  sqlite3_result_error_code(context, code);
+  sqlite3_free(message);
+}
+
 }  // namespace scene::sql

@@ -1,7 +1,12 @@
 #pragma once
 
+#include "core/base/error.h"
 #include "extension/cache.h"
 #include "extension/sqlite_api.h"
+
+namespace scene {
+struct PictureSummary;
+}  // namespace scene
 
 namespace scene::vsim {
 struct Model;
@@ -19,8 +24,27 @@ struct Connection {
   Cache<vsim::Model> models{size_t{128} << 20};
   // A join asks for an image once for each of its regions.
   Cache<vsim::Posterior> posteriors{size_t{64} << 20};
-  // How many of our table functions are running inside one another.
+  // An audit compares every picture with the others, even when asked about one.
+  Cache<PictureSummary> pictures{size_t{128} << 20};
+  // How many of our functions are running inside one another.
   int depth = 0;
+};
+
+// Held while a function runs. A view in its options may call it again, and must not use up the
+// stack.
+class Nesting {
+ public:
+  explicit Nesting(Connection& connection) : depth_(connection.depth) {
+    constexpr int kMaxDepth = 16;
+    if (depth_ == kMaxDepth) fail("the view in its options leads back to it");
+    ++depth_;
+  }
+  Nesting(const Nesting&) = delete;
+  Nesting& operator=(const Nesting&) = delete;
+  ~Nesting() { --depth_; }
+
+ private:
+  int& depth_;
 };
 
 }  // namespace scene::sql

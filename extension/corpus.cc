@@ -26,6 +26,15 @@ std::vector<float> parse_vector(std::string_view bytes, int64_t region, const st
   return vector;
 }
 
+// Each scene's regions are in order of id.
+Region* find_region(Image& image, int64_t id) {
+  for (Scene& scene : image) {
+    const auto found = std::ranges::lower_bound(scene.regions, id, {}, &Region::id);
+    if (found != scene.regions.end() && found->id == id) return &*found;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Selection Selection::from(Options& options) {
@@ -39,39 +48,47 @@ Corpus::Corpus(sqlite3* db, Selection selection, const Keys& keys)
       selection_(std::move(selection)),
       snapshot_(open_snapshot(db)),
       image_(db,
-             "SELECT name, width, height, EXISTS (SELECT 1 FROM main.scene_pixels WHERE image_id = "
-             "?1) "
+             "SELECT name, split, width, height, EXISTS (SELECT 1 FROM main.scene_pixels WHERE "
+             "image_id = ?1) "
              "FROM main.scene_image WHERE id = ?1"),
-      regions_(
-          db,
-          "SELECT nullif(r.source, '') AS s, r.id, r.x, r.y, r.w, r.h, l.name, r.crowd FROM "
-          "main.scene_region AS r "
-          "LEFT JOIN main.scene_annotation AS a ON a.region_id = r.id AND a.score IS NULL "
-          "LEFT JOIN main.scene_label AS l ON l.id = a.label_id "
-          "WHERE r.image_id = ?1 AND (?2 IS NULL OR coalesce(r.source, '') = ?2) ORDER BY s, r.id"),
+      regions_(db,
+               "SELECT nullif(source, '') AS s, id, x, y, w, h, crowd, area, typeof(polygon) <> "
+               "'null' OR typeof(mask) <> 'null' "
+               "FROM main.scene_region WHERE image_id = ?1 AND (?2 IS NULL OR coalesce(source, '') "
+               "= ?2) ORDER BY s, id"),
+      annotations_(db,
+                   "SELECT a.region_id, l.name, a.score FROM main.scene_annotation AS a "
+                   "CROSS JOIN main.scene_label AS l ON l.id = a.label_id WHERE a.image_id = ?1 "
+                   "AND (a.region_id IS NOT NULL OR ?2 IS NULL OR coalesce(a.source, '') = ?2)"),
       pixels_(db, "SELECT data FROM main.scene_pixels WHERE image_id = ?"),
       outline_(db, "SELECT polygon, mask FROM main.scene_region WHERE id = ?"),
       vectors_(db, "SELECT space, vector FROM main.scene_feature WHERE region_id = ?") {
-  check_selection();
   choose_images(keys);
+  check_selection();
 }
 
 // A misspelt split or source would otherwise look like a corpus with nothing to say.
-void Corpus::check_selection() const {
-  const auto require = [this](const std::string& table, const std::string& column,
-                              const std::string& value) {
-    const std::string from = " FROM main.scene_" + table;
-    if (Statement(db_, "SELECT 1" + from + " WHERE " + column + " = ?").start({value}).step())
-      return;
-    Statement known(db_, "SELECT group_concat(v, ', ') FROM (SELECT DISTINCT " + column + " AS v" +
-                             from + " ORDER BY 1 LIMIT 20)");
+void Corpus::check_selection() {
+  const auto require = [this](const char* what, const std::string& all, const std::string& value) {
+    if (Statement(db_, "SELECT 1 FROM (" + all + ") WHERE v = ?").start({value}).step()) return;
+    Statement known(db_, "SELECT group_concat(v, ', ') FROM (SELECT DISTINCT v FROM (" + all +
+                             ") ORDER BY 1 LIMIT 20)");
     known.step();
-    fail("no ", table, " has the ", column, " '", value, "'; the corpus has ",
-         known.is_null(0) ? "none" : known.text(0));
+    fail("no ", what, " '", value, "'; the corpus has ", known.is_null(0) ? "none" : known.text(0));
   };
-  if (selection_.split) require("image", "split", *selection_.split);
-  if (selection_.source && !selection_.source->empty())
-    require("region", "source", *selection_.source);
+  if (selection_.split)
+    require("image has the split", "SELECT split AS v FROM main.scene_image", *selection_.split);
+  // Proof that the source exists may be far down the tables, so the chosen images are tried first.
+  const auto has_source = [this](int64_t id) {
+    return regions_.start({id, *selection_.source}).step();
+  };
+  if (selection_.source && !selection_.source->empty() &&
+      std::ranges::none_of(image_ids_, has_source)) {
+    require("region or tag has the source",
+            "SELECT source AS v FROM main.scene_region UNION ALL SELECT source FROM "
+            "main.scene_annotation",
+            *selection_.source);
+  }
 }
 
 // The distinct results, ascending, of running the query for each value.
@@ -141,52 +158,78 @@ void Corpus::choose_images(const Keys& keys) {
                        [&](int64_t id) { return in_split.start({id, split}).step(); });
 }
 
-std::vector<Scene> Corpus::scenes_of(int64_t image_id) {
-  // The calling statement may have deleted it.
-  if (!image_.start({image_id}).step()) return {};
-  const Scene empty{.image_id = image_id,
-                    .image = image_.text(0),
-                    .width = image_.real(1),
-                    .height = image_.real(2),
-                    .has_pixels = image_.integer(3) != 0,
-                    .source = {},
-                    .regions = {}};
-  std::vector scenes{empty};
-  for (regions_.start({image_id, or_null(selection_.source)}); regions_.step();) {
+Image Corpus::image(int64_t id) {
+  if (!image_.start({id}).step()) return {};
+  const Scene empty{
+      id, image_.text(0), image_.text(1), image_.real(2), image_.real(3), image_.integer(4) != 0};
+  Image image{empty};
+  for (regions_.start({id, or_null(selection_.source)}); regions_.step();) {
     const std::string source = regions_.text(0);
-    if (!scenes.back().regions.empty() && scenes.back().source != source) scenes.push_back(empty);
-    Scene& scene = scenes.back();
+    if (!image.back().regions.empty() && image.back().source != source) image.push_back(empty);
+    Scene& scene = image.back();
     scene.source = source;
     scene.regions.push_back(
         {.id = regions_.integer(1),
          .box = {regions_.real(2), regions_.real(3), regions_.real(4), regions_.real(5)},
-         .label = regions_.text(6),
-         .crowd = regions_.integer(7) != 0});
+         .crowd = regions_.integer(6) != 0,
+         .area = regions_.is_null(7) ? std::nullopt : std::optional(regions_.real(7)),
+         .outlined = regions_.integer(8) != 0});
     if (scene.regions.size() > limits::kRegionsInScene) {
       fail("image '", scene.image, "' has more than ", limits::kRegionsInScene,
            " regions from one source, which is the limit");
     }
   }
-  return scenes;
+  annotate(image);
+  return image;
 }
 
-std::vector<Scene> Corpus::all_scenes(Job& job) {
-  std::vector<Scene> scenes;
+void Corpus::annotate(Image& image) {
+  Scene& first = image.front();
+  for (annotations_.start({first.image_id, or_null(selection_.source)}); annotations_.step();) {
+    Claim claim{annotations_.text(1), annotations_.real(2)};
+    const bool given = annotations_.is_null(2);
+    if (annotations_.is_null(0)) {
+      if (given) {
+        first.tags.push_back(std::move(claim.label));
+      } else {
+        first.claims.push_back(std::move(claim));
+      }
+    } else if (Region* region = find_region(image, annotations_.integer(0))) {
+      if (given) {
+        region->label = std::move(claim.label);
+      } else {
+        region->claims.insert(std::ranges::upper_bound(region->claims, claim), claim);
+      }
+    }
+  }
+  std::ranges::sort(first.tags);
+  first.tags.erase(std::ranges::unique(first.tags).begin(), first.tags.end());
+  std::ranges::sort(first.claims);
+  for (Scene& scene : std::span(image).subspan(1))
+    std::tie(scene.tags, scene.claims) = std::tie(first.tags, first.claims);
+  share_claims(image);
+}
+
+std::vector<Image> Corpus::all_images(Job& job) {
+  std::vector<Image> images;
   job.begin("reading the corpus", image_ids_.size());
   for (const int64_t id : image_ids_) {
-    std::ranges::move(scenes_of(id), std::back_inserter(scenes));
+    if (Image found = image(id); !found.empty()) images.push_back(std::move(found));
     job.advance();
   }
-  return scenes;
+  return images;
+}
+
+std::string Corpus::pixels_of(int64_t image_id) {
+  return pixels_.start({image_id}).step() ? std::string(pixels_.bytes(0)) : std::string();
 }
 
 SceneContent Corpus::content_of(const Scene& scene) {
   SceneContent content;
-  if (!scene.regions.empty() && pixels_.start({scene.image_id}).step())
-    content.pixels = pixels_.bytes(0);
+  content.pixels = pixels_of(scene.image_id);
   for (const Region& region : scene.regions) {
     SceneContent::OfRegion& of_region = content.regions.emplace_back();
-    if (!content.pixels.empty() && outline_.start({region.id}).step()) {
+    if (!content.pixels.empty() && region.outlined && outline_.start({region.id}).step()) {
       of_region.polygon = outline_.text(0);
       of_region.mask = outline_.text(1);
     }

@@ -13,11 +13,11 @@ namespace scene::sql {
 
 // The options that choose what a call works on.
 struct Selection {
-  std::optional<std::string> split;
+  std::optional<std::string> split = {};
   // Empty text stands for the regions that have no source.
-  std::optional<std::string> source;
+  std::optional<std::string> source = {};
   // The name of a table or view of image ids.
-  std::optional<std::string> images;
+  std::optional<std::string> images = {};
 
   static Selection from(Options& options);
 };
@@ -33,16 +33,21 @@ class Corpus {
   // Those that the key region_id names, ascending, if the query has it.
   const std::optional<std::vector<int64_t>>& region_ids() const { return region_ids_; }
 
-  // One for each source, the regions without one first. An image with no regions has one, empty.
-  std::vector<Scene> scenes_of(int64_t image_id);
-  std::vector<Scene> all_scenes(Job& job);
+  const Selection& selection() const { return selection_; }
+
+  // It has no scene if the calling statement has deleted it.
+  Image image(int64_t id);
+  std::vector<Image> all_images(Job& job);
   ContentLoader loader();
+  // The encoded picture, or nothing.
+  std::string pixels_of(int64_t image_id);
 
  private:
-  void check_selection() const;
+  void check_selection();
   void choose_images(const Keys& keys);
   std::vector<int64_t> listed_images() const;
   std::vector<int64_t> look_up(const std::string& sql, const Values& values) const;
+  void annotate(Image& image);
   SceneContent content_of(const Scene& scene);
 
   sqlite3* db_;
@@ -50,6 +55,7 @@ class Corpus {
   Statement snapshot_;
   Statement image_;
   Statement regions_;
+  Statement annotations_;
   Statement pixels_;
   Statement outline_;
   Statement vectors_;

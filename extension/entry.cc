@@ -14,11 +14,16 @@ void register_functions(sqlite3* db) {
     if (code != SQLITE_OK) throw SqliteError(code, sqlite3_errmsg(db));
   };
   const auto connection = std::make_shared<Connection>(db);
-  for (const auto& describe : {scene_info, scene_init, scene_iou, scene_train, scene_version}) {
+  for (const auto& describe : {scene_crop, scene_draw, scene_info, scene_init, scene_iou,
+                               scene_report, scene_train, scene_version}) {
     check(register_scalar_function(connection, describe()));
   }
-  for (const auto& describe : {scene_evaluate, scene_mixture, scene_neighbors, scene_posterior,
-                               scene_read, scene_topic_links, scene_topics}) {
+  for (const auto& describe : {scene_average_precision, scene_roc_auc}) {
+    check(register_aggregate_function(db, describe()));
+  }
+  for (const auto& describe : {scene_audit, scene_evaluate, scene_mixture, scene_neighbors,
+                               scene_posterior, scene_presence, scene_proposals, scene_read,
+                               scene_rescore, scene_similar, scene_topic_links, scene_topics}) {
     check(register_table_function(connection, describe()));
   }
 }

@@ -11,19 +11,12 @@ struct Registration {
 };
 
 void call(sqlite3_context* context, int argc, sqlite3_value** argv) {
-  const auto& [connection, function] =
-      *static_cast<const Registration*>(sqlite3_user_data(context));
-  char* message = nullptr;
-  const int code = guarded(function.name, message, [&] {
-    Values values;
-    values.reserve(argc);
-    for (int i = 0; i < argc; ++i) values.push_back(value_of(argv[i]));
-    set_result(context, function.call(*connection, Arguments(std::move(values))));
+  const auto& registration = *static_cast<const Registration*>(sqlite3_user_data(context));
+  guarded_call(context, registration.function.name, [&] {
+    const Nesting nesting(*registration.connection);
+    set_result(context,
+               registration.function.call(*registration.connection, Arguments(argc, argv)));
   });
-  if (code == SQLITE_OK) return;
-  if (message != nullptr) sqlite3_result_error(context, message, -1);
-  sqlite3_result_error_code(context, code);
-  sqlite3_free(message);
 }
 
 }  // namespace

@@ -2,30 +2,34 @@
 
 #include <algorithm>
 
-#include "core/vsim/inference.h"
+#include "core/vsim/image_evidence.h"
 #include "extension/corpus.h"
 #include "extension/stored_model.h"
 #include "extension/watched_job.h"
 
 namespace scene::sql {
 
-// The options and state of a call that applies a model to the chosen scenes.
+// The options and state of a call that applies a model to the chosen images.
 class SceneWork {
  public:
   // Reads its own options last, and rejects any that nobody has read.
   SceneWork(const TableCall& call, Options& options, bool use_labels);
 
+  Connection& connection() { return connection_; }
   const vsim::Model& model() const { return *stored_.model; }
   Corpus& corpus() { return corpus_; }
   WatchedJob& job() { return job_; }
+  bool use_labels() const { return use_labels_; }
 
-  // The scenes of the next few images; none at the end. Batches start small, for the sake of LIMIT.
-  std::vector<Scene> next_batch();
+  // The next few images; none at the end. Batches start small, for the sake of LIMIT.
+  std::vector<Image> next_batch();
 
-  // The labels that inference may see: all -1 without use_labels.
-  std::vector<int> visible_labels(const Scene& scene) const;
-  // From any thread.
+  // These may be called from any thread.
   std::shared_ptr<const vsim::Posterior> posterior(const Scene& scene, const SceneContent& content);
+  // For each of the labels of whole images. The work must not use labels.
+  Row presence(const Image& image, const ImageContent& content);
+  // Super-topics x topics.
+  Matrix mixture(const Image& image, const ImageContent& content);
 
  private:
   struct Choices {
@@ -43,54 +47,81 @@ class SceneWork {
   size_t next_image_ = 0;
 };
 
-// A scan that computes a result for each scene, in parallel, and turns it into rows piece by piece.
+// A scan that computes a result for each image, in parallel, and turns it into rows piece by piece.
 template <class Result>
-class SceneScan : public Scan {
+class ImageScan : public Scan {
  public:
   bool produce(std::vector<Values>& rows) final {
-    if (scene_ == scenes_.size()) {
-      scenes_ = work_.next_batch();
-      scene_ = 0;
-      results_.assign(scenes_.size(), {});
-      for_each_content(scenes_, work_.corpus().loader(), work_.job(),
-                       [this](size_t index, const SceneContent& content) {
-                         results_[index] = compute(scenes_[index], content);
-                       });
-      work_.job().clear_progress();
-      return !scenes_.empty();
+    if (image_ < images_.size()) {
+      if (!add_rows(images_[image_], results_[image_], rows)) ++image_;
+      return true;
     }
-    const Scene& scene = scenes_[scene_];
-    if (region_ == 0) add_scene_rows(scene, results_[scene_], rows);
-    if (region_ < scene.regions.size()) {
-      const auto& wanted = work_.corpus().region_ids();
-      if (!wanted || std::ranges::binary_search(*wanted, scene.regions[region_].id)) {
-        add_region_rows(scene, results_[scene_], static_cast<Index>(region_), rows);
-      }
-    }
-    if (++region_ >= scene.regions.size()) {
-      region_ = 0;
-      ++scene_;
-    }
-    return true;
+    images_ = work_.next_batch();
+    image_ = 0;
+    results_.assign(images_.size(), {});
+    for_each_image(images_, work_.corpus().loader(), work_.job(),
+                   [this](size_t index, const ImageContent& content) {
+                     results_[index] = compute(images_[index], content);
+                   });
+    work_.job().clear_progress();
+    return !images_.empty();
   }
 
  protected:
-  SceneScan(const TableCall& call, Options& options, bool use_labels)
+  ImageScan(const TableCall& call, Options& options, bool use_labels)
       : work_(call, options, use_labels) {}
 
   SceneWork& work() { return work_; }
 
  private:
   // From any thread.
-  virtual Result compute(const Scene& scene, const SceneContent& content) = 0;
-  virtual void add_scene_rows(const Scene& /*scene*/, const Result& /*result*/,
-                              std::vector<Values>& /*rows*/) {}
-  virtual void add_region_rows(const Scene& /*scene*/, const Result& /*result*/, Index /*region*/,
-                               std::vector<Values>& /*rows*/) {}
+  virtual Result compute(const Image& image, const ImageContent& content) = 0;
+  // True if the image has more rows to come.
+  virtual bool add_rows(const Image& image, const Result& result, std::vector<Values>& rows) = 0;
 
   SceneWork work_;
-  std::vector<Scene> scenes_;
+  std::vector<Image> images_;
   std::vector<Result> results_;
+  size_t image_ = 0;
+};
+
+// The same with a result for each scene that has regions, and rows for each region.
+template <class Result>
+class RegionScan : public ImageScan<std::vector<Result>> {
+ protected:
+  using ImageScan<std::vector<Result>>::ImageScan;
+
+ private:
+  virtual Result compute_scene(const Scene& scene, const SceneContent& content) = 0;
+  virtual void add_region_rows(const Scene& scene, const Result& result, Index region,
+                               std::vector<Values>& rows) = 0;
+
+  std::vector<Result> compute(const Image& image, const ImageContent& content) final {
+    std::vector<Result> results;
+    for (size_t scene = 0; scene < image.size() && !image[scene].regions.empty(); ++scene) {
+      results.push_back(compute_scene(image[scene], content[scene]));
+    }
+    return results;
+  }
+
+  bool add_rows(const Image& image, const std::vector<Result>& results,
+                std::vector<Values>& rows) final {
+    if (scene_ == results.size()) {
+      scene_ = 0;
+      return false;
+    }
+    const Scene& scene = image[scene_];
+    const auto& wanted = this->work().corpus().region_ids();
+    if (!wanted || std::ranges::binary_search(*wanted, scene.regions[region_].id)) {
+      add_region_rows(scene, results[scene_], static_cast<Index>(region_), rows);
+    }
+    if (++region_ == scene.regions.size()) {
+      region_ = 0;
+      ++scene_;
+    }
+    return true;
+  }
+
   size_t scene_ = 0;
   size_t region_ = 0;
 };

@@ -9,9 +9,6 @@
 namespace scene::sql {
 namespace {
 
-// A view named in the options may call the function that reads it.
-constexpr int kMaxDepth = 8;
-
 struct Registration {
   std::shared_ptr<Connection> connection;
   TableFunction function;
@@ -61,13 +58,10 @@ const Registration& registration_of(sqlite3_vtab* table) {
 template <class Work>
 int guarded_table(sqlite3_vtab* table, const Work& work) {
   const Registration& registration = registration_of(table);
-  const int depth = ++registration.connection->depth;
-  const int code = guarded(registration.function.name, table->zErrMsg, [&] {
-    if (depth > kMaxDepth) fail("the view in its options leads back to it");
+  return guarded(registration.function.name, table->zErrMsg, [&] {
+    const Nesting nesting(*registration.connection);
     work();
   });
-  --registration.connection->depth;
-  return code;
 }
 
 int connect(sqlite3* db, void* data, int /*argc*/, const char* const* /*argv*/,

@@ -1,5 +1,7 @@
 #include "extension/value.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 
 namespace scene::sql {
@@ -43,6 +45,10 @@ void set_result(sqlite3_context* context, const Value& value) {
   }
 }
 
+Arguments::Arguments(int count, sqlite3_value** values) : values_(count) {
+  std::transform(values, values + count, values_.begin(), value_of);
+}
+
 const Value& Arguments::operator[](size_t index) const {
   static const Value absent;
   return index < values_.size() ? values_[index] : absent;
@@ -52,6 +58,20 @@ const std::string& Arguments::text(size_t index, std::string_view what) const {
   const auto* text = std::get_if<std::string>(&(*this)[index]);
   if (text == nullptr) fail("argument ", index + 1, " must be ", what, ", as text");
   return *text;
+}
+
+int64_t Arguments::integer(size_t index, std::string_view what) const {
+  const auto* integer = std::get_if<int64_t>(&(*this)[index]);
+  if (integer == nullptr) fail("argument ", index + 1, " must be ", what, ", as an integer");
+  return *integer;
+}
+
+std::optional<double> Arguments::number(size_t index) const {
+  const Value& value = (*this)[index];
+  if (const auto* integer = std::get_if<int64_t>(&value)) return static_cast<double>(*integer);
+  if (const auto* real = std::get_if<double>(&value)) return *real;
+  if (!std::holds_alternative<Null>(value)) fail("argument ", index + 1, " must be a number");
+  return std::nullopt;
 }
 
 std::string_view Arguments::options(size_t index) const {

@@ -33,10 +33,14 @@ class Arguments {
  public:
   Arguments() = default;
   explicit Arguments(Values values) : values_(std::move(values)) {}
+  Arguments(int count, sqlite3_value** values);
 
   const Value& operator[](size_t index) const;
   // Fails, saying what the argument is for, unless it is text.
   const std::string& text(size_t index, std::string_view what) const;
+  int64_t integer(size_t index, std::string_view what) const;
+  // Nothing for NULL. Fails on text or a BLOB.
+  std::optional<double> number(size_t index) const;
   // JSON text, or empty for NULL.
   std::string_view options(size_t index) const;
 

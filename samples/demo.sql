@@ -1,5 +1,5 @@
 -- The main job, in the sqlite3 shell with the extension loaded.
--- The parameter $dataset is the path of the data set; ./run demo sets it.
+-- ./run demo sets the parameters: $dataset is the path to read, and $report the one to write.
 .bail on
 .mode box
 
@@ -61,3 +61,7 @@ SELECT wanted.evidence, max(value) FILTER (WHERE metric = 'regions') AS regions,
        round(max(value) FILTER (WHERE metric = prefix || 'map'), 3) AS mAP,
        round(max(value) FILTER (WHERE metric = prefix || 'ece'), 3) AS ECE
 FROM wanted JOIN metrics ON metrics.evidence = source GROUP BY position;
+
+.print
+.print The likeliest mistakes are in the report:
+SELECT $report AS report, writefile($report, scene_report('m')) AS bytes;

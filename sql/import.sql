@@ -3,10 +3,10 @@
 
 CREATE VIEW scene_import(
   image, split, width, height, pixels, x, y, w, h, label, score, source,
-  polygon, mask, crowd, label_number, flaw, origin, origin_digest, origin_row
+  polygon, mask, area, crowd, label_number, flaw, origin, origin_digest, origin_row
 ) AS
 SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-       NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+       NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
 WHERE 0;
 
 CREATE TRIGGER scene_import_row INSTEAD OF INSERT ON scene_import BEGIN
@@ -26,6 +26,8 @@ CREATE TRIGGER scene_import_row INSTEAD OF INSERT ON scene_import BEGIN
     THEN RAISE(ABORT, 'scene_import: width and height must be positive numbers or NULL')
     WHEN NEW.score <> CAST(NEW.score AS REAL) OR abs(NEW.score) > 1e308
     THEN RAISE(ABORT, 'scene_import: a score must be a number, or NULL for a given label')
+    WHEN NEW.area <> CAST(NEW.area AS REAL)
+    THEN RAISE(ABORT, 'scene_import: an area must be a number or NULL')
     WHEN NEW.score IS NOT NULL AND NEW.label IS NULL
     THEN RAISE(ABORT, 'scene_import: a row with a score needs a label')
     WHEN NEW.label = '' OR NEW.image = ''
@@ -102,10 +104,11 @@ CREATE TRIGGER scene_import_row INSTEAD OF INSERT ON scene_import BEGIN
   ON CONFLICT DO NOTHING;
 
   -- Detections get a source of their own, so that they never share a scene with the true boxes.
-  INSERT INTO scene_region(image_id, x, y, w, h, source, crowd, origin_id, polygon, mask)
+  INSERT INTO scene_region(image_id, x, y, w, h, source, crowd, origin_id, area, polygon, mask)
   SELECT id, NEW.x, NEW.y, NEW.w, NEW.h,
          coalesce(NEW.source, iif(NEW.score IS NULL, NULL, 'detector')), coalesce(NEW.crowd, 0),
-         (SELECT id FROM scene_origin WHERE digest = NEW.origin_digest), NEW.polygon, NEW.mask
+         (SELECT id FROM scene_origin WHERE digest = NEW.origin_digest),
+         NEW.area, NEW.polygon, NEW.mask
   FROM scene_image WHERE name = NEW.image AND NEW.x IS NOT NULL;
 
   INSERT INTO scene_annotation(image_id, region_id, label_id, score, source, origin_id)

@@ -48,6 +48,8 @@ CREATE TABLE scene_region(
   source TEXT,
   crowd INTEGER NOT NULL DEFAULT 0,
   origin_id INTEGER,
+  -- Of the outline, as the data set states it. COCO's size bands go by it.
+  area REAL,
   polygon TEXT,
   mask TEXT,
   CONSTRAINT "a box is four numbers, with w and h not negative" CHECK (
@@ -110,6 +112,16 @@ CREATE TABLE scene_flaw(
 );
 CREATE INDEX scene_flaw_by_image ON scene_flaw(image_id, region_id);
 
+-- The findings of scene_audit that someone has looked at. They stay off later lists.
+CREATE TABLE scene_checked(
+  kind TEXT NOT NULL,
+  image_id INTEGER,
+  region_id INTEGER,
+  label TEXT,
+  suggestion TEXT
+);
+CREATE INDEX scene_checked_by_image ON scene_checked(image_id, region_id);
+
 CREATE VIEW scene_objects(image, split, region_id, x, y, w, h, label, score, source, image_id, crowd) AS
 SELECT i.name, i.split, r.id, r.x, r.y, r.w, r.h, l.name, a.score, r.source, i.id, r.crowd
 FROM scene_region AS r
@@ -126,12 +138,15 @@ WHERE a.region_id IS NULL;
 CREATE TRIGGER scene_region_deleted AFTER DELETE ON scene_region BEGIN
   DELETE FROM scene_annotation WHERE image_id = OLD.image_id AND region_id = OLD.id;
   DELETE FROM scene_flaw WHERE image_id = OLD.image_id AND region_id = OLD.id;
+  DELETE FROM scene_checked WHERE image_id = OLD.image_id AND region_id = OLD.id;
   DELETE FROM scene_feature WHERE region_id = OLD.id;
 END;
 
 CREATE TRIGGER scene_region_moved AFTER UPDATE OF image_id ON scene_region BEGIN
   UPDATE scene_annotation SET image_id = NEW.image_id
   WHERE image_id = OLD.image_id AND region_id = OLD.id;
+  DELETE FROM scene_checked WHERE image_id = OLD.image_id AND region_id = OLD.id
+    AND image_id <> NEW.image_id;
   UPDATE scene_flaw SET image_id = NEW.image_id WHERE image_id = OLD.image_id AND region_id = OLD.id;
 END;
 
@@ -139,6 +154,7 @@ CREATE TRIGGER scene_image_deleted AFTER DELETE ON scene_image BEGIN
   DELETE FROM scene_region WHERE image_id = OLD.id;
   DELETE FROM scene_annotation WHERE image_id = OLD.id;
   DELETE FROM scene_flaw WHERE image_id = OLD.id;
+  DELETE FROM scene_checked WHERE image_id = OLD.id;
   DELETE FROM scene_pixels WHERE image_id = OLD.id;
 END;
 

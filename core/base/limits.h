@@ -20,6 +20,8 @@ constexpr size_t kLabels = 5'000;
 constexpr size_t kRegionsInScene = 20'000;
 constexpr int kVectorLength = 16'384;
 constexpr size_t kVectorSpaces = 16;
+// Of what scene_crop and scene_draw are asked to make.
+constexpr int kDrawnSide = 10'000;
 constexpr int kThreads = 256;
 
 }  // namespace scene::limits

@@ -55,6 +55,16 @@ Dense stacked(const std::vector<Dense>& parts) {
   return all;
 }
 
+// At most `width` columns: those past it are added to the first ones again.
+inline Matrix wrapped(const Matrix& wide, Index width) {
+  Matrix narrow = wide.leftCols(std::min(width, wide.cols()));
+  for (Index first = width; first < wide.cols(); first += width) {
+    const Index count = std::min(width, wide.cols() - first);
+    narrow.leftCols(count) += wide.middleCols(first, count);
+  }
+  return narrow;
+}
+
 // The parts' columns, one part to the right of the other.
 inline Matrix side_by_side(const std::vector<const Matrix*>& parts) {
   Index columns = 0;

@@ -58,6 +58,29 @@ int Options::count(const std::string& key, int fallback, int least, int most) {
   return static_cast<int>(integer(key, fallback, least, most));
 }
 
+double Options::real(const std::string& key, double fallback, double least, double most) {
+  const Json* value = find(key);
+  if (value == nullptr) return fallback;
+  if (!value->is_number() || *value < least || *value > most) {
+    reject(key, *value, concat("a number from ", least, " to ", most));
+  }
+  return value->get<double>();
+}
+
+std::vector<std::string> Options::choices(const std::string& key,
+                                          const std::vector<std::string>& allowed) {
+  const Json* value = find(key);
+  if (value == nullptr) return allowed;
+  std::vector<std::string> chosen;
+  for (const Json& item : value->is_array() ? *value : Json::array({*value})) {
+    if (!item.is_string() || std::ranges::count(allowed, item.get<std::string>()) == 0) {
+      reject(key, *value, "a list of some of " + comma_separated(allowed));
+    }
+    chosen.push_back(item.get<std::string>());
+  }
+  return chosen;
+}
+
 std::string Options::choice(const std::string& key, const std::string& fallback,
                             const std::vector<std::string>& allowed) {
   const Json* value = find(key);

@@ -21,8 +21,11 @@ class Options {
   bool flag(const std::string& key, bool fallback);
   int64_t integer(const std::string& key, int64_t fallback, int64_t least, int64_t most);
   int count(const std::string& key, int fallback, int least, int most);
+  double real(const std::string& key, double fallback, double least, double most);
   std::string choice(const std::string& key, const std::string& fallback,
                      const std::vector<std::string>& allowed);
+  // A list of some of the allowed ones, or one alone. All of them when not given.
+  std::vector<std::string> choices(const std::string& key, const std::vector<std::string>& allowed);
   // Zero, for one a core, when not given.
   int threads();
 

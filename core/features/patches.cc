@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/base/archive.h"
+#include "core/imaging/picture.h"
 #include "core/kernels/elementwise.h"
 #include "core/kernels/products.h"
 #include "core/learning/codebook.h"
@@ -43,17 +44,6 @@ Matrix patches_of(const cv::Mat& square) {
 }
 
 }  // namespace
-
-cv::Rect pixel_window(const Box& box, cv::Size picture) {
-  const auto span = [](double from, double to, int length) {
-    const auto first = static_cast<int>(std::clamp(std::round(from * length), 0.0, length - 1.0));
-    return cv::Range(
-        first, static_cast<int>(std::clamp(std::round(to * length), first + 1.0, 1.0 * length)));
-  };
-  const cv::Range x = span(box.x, box.right(), picture.width);
-  const cv::Range y = span(box.y, box.bottom(), picture.height);
-  return {x.start, y.start, x.size(), y.size()};
-}
 
 Pyramid::Pyramid(const cv::Mat& rgb) : levels_{rgb} {
   while (std::min(levels_.back().rows, levels_.back().cols) >= 2 * kCropSide) {

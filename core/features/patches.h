@@ -41,7 +41,4 @@ struct PatchDictionary {
 
 PatchDictionary learn_patch_dictionary(const Matrix& patches, uint64_t seed, Job& job);
 
-// The pixels of a picture that a box in fractions of it touches: always at least one.
-cv::Rect pixel_window(const Box& box, cv::Size picture);
-
 }  // namespace scene

@@ -6,11 +6,11 @@
 #include "core/base/archive.h"
 #include "core/base/hash.h"
 #include "core/base/random.h"
+#include "core/corpus/frame.h"
 #include "core/features/colour.h"
 #include "core/features/geometry.h"
 #include "core/features/textons.h"
 #include "core/imaging/outline.h"
-#include "core/imaging/picture.h"
 #include "core/kernels/dense_sift.h"
 
 namespace scene {
@@ -25,7 +25,7 @@ constexpr Index kSiftWords = 400;
 
 struct WorkingPicture {
   explicit WorkingPicture(std::string_view bytes)
-      : decoded(decode_picture(bytes, kCropPixels)),
+      : decoded(decode_stored_picture(bytes, kCropPixels)),
         rgb(shrunk_to(decoded.rgb, kWordMapPixels)),
         pyramid(decoded.rgb) {
     cv::Mat bytes_grey;
@@ -38,39 +38,6 @@ struct WorkingPicture {
   Pyramid pyramid;
   cv::Mat grey;
 };
-
-WorkingPicture open_picture(std::string_view bytes) {
-  try {
-    return WorkingPicture(bytes);
-  } catch (const Error& error) {
-    fail("its stored picture cannot be decoded: ", error.what());
-  }
-}
-
-// The stated frame, or else the picture's, or else the least that holds the boxes.
-cv::Size2d frame_of(const Scene& scene, const WorkingPicture* picture) {
-  if (scene.width > 0 && scene.height > 0) return {scene.width, scene.height};
-  if (picture != nullptr) return picture->decoded.size;
-  cv::Size2d frame(1e-6, 1e-6);
-  for (const Region& region : scene.regions) {
-    frame = {std::max(frame.width, region.box.right()),
-             std::max(frame.height, region.box.bottom())};
-  }
-  return frame;
-}
-
-std::vector<Box> unit_boxes(const Scene& scene, cv::Size2d frame) {
-  constexpr double kThinnest = 1e-3;
-  std::vector<Box> boxes;
-  for (const Region& region : scene.regions) {
-    const Box box = region.box.scaled(1 / frame.width, 1 / frame.height);
-    const double x = std::clamp(box.x, 0.0, 1 - kThinnest);
-    const double y = std::clamp(box.y, 0.0, 1 - kThinnest);
-    boxes.push_back({x, y, std::max(kThinnest, std::min(box.right(), 1.0) - x),
-                     std::max(kThinnest, std::min(box.bottom(), 1.0) - y)});
-  }
-  return boxes;
-}
 
 // Sets a region's features in a space to the parts, one after the other.
 template <class... Parts>
@@ -155,11 +122,12 @@ Vocabulary learn_vocabulary(std::span<const Scene> scenes, const ContentLoader& 
   std::vector<Matrix> patches(chosen.size());
   job.begin("learning codebooks", chosen.size());
   for_each_content(chosen, load, job, [&](size_t index, const SceneContent& content) {
-    const WorkingPicture picture = open_picture(content.pixels);
+    const WorkingPicture picture(content.pixels);
     Random random(hash_of(seed, index));
     textons[index] = sample_rows(texton_grid(picture.grey).descriptors, share, random);
     sift[index] = sample_rows(sift_grid(picture.grey).descriptors, share, random);
-    const std::vector<Box> boxes = unit_boxes(chosen[index], frame_of(chosen[index], &picture));
+    const std::vector<Box> boxes =
+        unit_boxes(chosen[index], frame_of(chosen[index], &picture.decoded));
     std::vector<Matrix> of_regions;
     while (of_regions.size() < std::min(boxes.size(), kRegionsOfPicture)) {
       of_regions.push_back(region_patches(picture.pyramid, boxes[random.below(boxes.size())]));
@@ -176,8 +144,8 @@ SceneFeatures raw_features(const Vocabulary& vocabulary, const Scene& scene,
                            const SceneContent& content, Job& job) {
   std::optional<WorkingPicture> picture;
   if (!content.pixels.empty() && vocabulary.textons.index.size() > 0)
-    picture = open_picture(content.pixels);
-  const cv::Size2d frame = frame_of(scene, picture ? &*picture : nullptr);
+    picture.emplace(content.pixels);
+  const cv::Size2d frame = frame_of(scene, picture ? &picture->decoded : nullptr);
   SceneFeatures features{.boxes = unit_boxes(scene, frame), .spaces = {}};
   const Matrix geometry = geometry_features(features.boxes);
   for (size_t region = 0; region < features.boxes.size(); ++region) {

@@ -76,6 +76,8 @@ DatasetObject read_object(const Json& annotation) {
   if (!object.box && !object.flaw.empty())
     add_flaw(object.flaw, "it is kept as a tag on the image");
   if (!member(annotation, "score").is_null()) object.score = number_or_zero(annotation, "score");
+  if (const Json& area = member(annotation, "area"); area.is_number())
+    object.area = area.get<double>();
   const Json& crowd = member(annotation, "iscrowd");
   object.crowd =
       crowd.is_boolean() ? crowd.get<bool>() : number_or_zero(annotation, "iscrowd") != 0;
@@ -112,6 +114,7 @@ class CocoParser {
       if (!member(rest, list).empty()) fail(what, ": \"", list, "\" must be a list of objects");
     }
     link_objects();
+    order_images();
     return std::move(dataset_);
   }
 
@@ -148,6 +151,7 @@ class CocoParser {
       fail("the id ", id, " belongs to two images");
     }
     if (is_new) {
+      image_order_.emplace_back(entry["id"], dataset_.images.size());
       dataset_.images.push_back(std::move(image));
       return;
     }
@@ -184,8 +188,19 @@ class CocoParser {
     }
   }
 
+  // By id, which is how COCO's evaluation breaks ties between detections.
+  void order_images() {
+    std::sort(image_order_.begin(), image_order_.end());
+    std::vector<DatasetImage> ordered;
+    ordered.reserve(image_order_.size());
+    for (const auto& [id, index] : image_order_)
+      ordered.push_back(std::move(dataset_.images[index]));
+    dataset_.images = std::move(ordered);
+  }
+
   Job& job_;
   Dataset dataset_;
+  std::vector<std::pair<Json, size_t>> image_order_;
   std::string list_;
   size_t position_ = 0;
   std::unordered_map<std::string, size_t> image_by_id_;

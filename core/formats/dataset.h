@@ -29,6 +29,8 @@ struct DatasetObject {
   // JSON, as imaging/outline.h describes.
   std::string polygon;
   std::string mask;
+  // Of the outline, in square pixels, where the file states it.
+  std::optional<double> area;
   std::optional<double> score;
   bool crowd = false;
   std::string flaw;

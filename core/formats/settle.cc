@@ -123,7 +123,8 @@ std::string digest_of(const Dataset& dataset, const std::string& source) {
     for (const DatasetObject& object : image.objects) {
       const Box box = object.box.value_or(Box{0, 0, -1, -1});
       hash.add(hash_of(object.label, box.x, box.y, box.w, box.h, object.polygon, object.mask,
-                       object.score.has_value(), object.score.value_or(0), object.crowd));
+                       object.score.has_value(), object.score.value_or(0), object.crowd,
+                       object.area.value_or(-1)));
     }
   }
   return concat(std::hex, std::setfill('0'), std::setw(16), hash.value());

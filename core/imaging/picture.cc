@@ -131,6 +131,25 @@ Picture decode_picture(std::string_view bytes, int64_t enough_pixels) {
   return decode_other(bytes);
 }
 
+Picture decode_stored_picture(std::string_view bytes, int64_t enough_pixels) {
+  try {
+    return decode_picture(bytes, enough_pixels);
+  } catch (const Error& error) {
+    fail("its stored picture cannot be decoded: ", error.what());
+  }
+}
+
+cv::Rect pixel_window(const Box& box, cv::Size picture) {
+  const auto span = [](double from, double to, int length) {
+    const auto first = static_cast<int>(std::clamp(std::round(from * length), 0.0, length - 1.0));
+    return cv::Range(
+        first, static_cast<int>(std::clamp(std::round(to * length), first + 1.0, 1.0 * length)));
+  };
+  const cv::Range x = span(box.x, box.right(), picture.width);
+  const cv::Range y = span(box.y, box.bottom(), picture.height);
+  return {x.start, y.start, x.size(), y.size()};
+}
+
 cv::Mat shrunk_to(const cv::Mat& picture, int64_t pixels) {
   const double scale =
       std::sqrt(static_cast<double>(pixels) / static_cast<double>(picture.total()));

@@ -4,6 +4,7 @@
 #include <opencv2/core/mat.hpp>
 #include <string_view>
 
+#include "core/base/box.h"
 #include "core/imaging/orientation.h"
 
 namespace scene {
@@ -20,8 +21,13 @@ struct Picture {
 // is broken or too large. Where it saves time the result is reduced, to no fewer than
 // `enough_pixels`.
 Picture decode_picture(std::string_view bytes, int64_t enough_pixels);
+// The same, with a message that suits a picture in the database.
+Picture decode_stored_picture(std::string_view bytes, int64_t enough_pixels);
 
 // The same picture with at most about this many pixels.
 cv::Mat shrunk_to(const cv::Mat& picture, int64_t pixels);
+
+// The pixels of a picture that a box in fractions of it touches: always at least one.
+cv::Rect pixel_window(const Box& box, cv::Size picture);
 
 }  // namespace scene

@@ -4,6 +4,7 @@
 
 #include "core/base/archive.h"
 #include "core/base/random.h"
+#include "core/kernels/elementwise.h"
 
 namespace scene {
 namespace {
@@ -35,6 +36,14 @@ void PointSet::restore() {
                      (points.size() == 0 || points.maxCoeff() <= kernels::kMaxCoordinate),
                  "a set of points");
   index = kernels::PointIndex(cells(points), points.cols());
+}
+
+ByteMatrix search_points(const Matrix& rows, float scale, float offset) {
+  Matrix padded = Matrix::Zero(rows.rows(), (rows.cols() + 3) / 4 * 4);
+  padded.leftCols(rows.cols()) = rows;
+  ByteMatrix points(padded.rows(), padded.cols());
+  kernels::quantise(cells(padded), scale, offset, cells(points));
+  return points;
 }
 
 PointSet learn_codebook(const ByteMatrix& samples, Index words, uint64_t seed, Job& job) {

@@ -19,6 +19,9 @@ struct PointSet {
   void restore();
 };
 
+// Rows as points: scaled, shifted, rounded, and padded to a multiple of four.
+ByteMatrix search_points(const Matrix& rows, float scale, float offset);
+
 // k-means centres, whose numbers are visual words. There must be a sample.
 PointSet learn_codebook(const ByteMatrix& samples, Index words, uint64_t seed, Job& job);
 

@@ -94,8 +94,13 @@ class Trainer {
     forward(batch);
     Matrix& errors = activations_.back();
     for (Index row = 0; row < errors.rows(); ++row) {
-      kernels::softmax_in_place(row_cells(errors, row));
-      errors(row, batch[row].target) -= 1;
+      if (batch[row].present == nullptr) {
+        kernels::softmax_in_place(row_cells(errors, row));
+        errors(row, batch[row].target) -= 1;
+      } else {
+        errors.row(row) = errors.row(row).array().max(-30).logistic().matrix() -
+                          Eigen::Map<const Row>(batch[row].present, errors.cols());
+      }
     }
     // Going down, each layer's activations are replaced by their errors.
     for (size_t layer = network_.layers.size(); layer-- > 0;) {

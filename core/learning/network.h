@@ -9,7 +9,7 @@
 
 namespace scene {
 
-// A softmax classifier with rectified hidden layers.
+// A classifier with rectified hidden layers: a softmax, or a sigmoid for each class.
 struct Network {
   struct Layer {
     Matrix weights;
@@ -51,10 +51,12 @@ struct NetworkRecipe {
 
 struct Example {
   const float* inputs;
-  int target;
+  // Its one class; or else, for each class, whether it has it.
+  int target = -1;
+  const float* present = nullptr;
 };
 
-// The network starts from, and without examples stays at, the classes' `log_prior`.
+// The network starts from, and without examples stays at, the logits `log_prior`.
 Network train_network(std::vector<Example> examples, Index inputs, const Row& log_prior,
                       const NetworkRecipe& recipe, uint64_t seed, Job& job);
 

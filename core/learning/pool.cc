@@ -1,30 +1,16 @@
 #include "core/learning/pool.h"
 
-#include <Eigen/Cholesky>
-
 #include "core/base/archive.h"
 #include "core/kernels/elementwise.h"
-#include "core/kernels/products.h"
+#include "core/learning/newton.h"
 
 namespace scene {
 namespace {
 
-constexpr int kMaxIterations = 50;
 constexpr double kPriorPrecision = 1;
-// In log likelihood: far below what the data can tell apart.
-constexpr double kTolerance = 0.05;
 constexpr size_t kBlockScenes = 64;
 
-// The negative log likelihood and its derivatives by the weights, in their row-major order.
-struct Objective {
-  explicit Objective(Index size)
-      : gradient(Eigen::VectorXd::Zero(size)), hessian(Eigen::MatrixXd::Zero(size, size)) {}
-
-  double loss = 0;
-  Eigen::VectorXd gradient;
-  Eigen::MatrixXd hessian;
-};
-
+// The derivatives are by the weights in their row-major order.
 void add_example(const Pool& pool, const LabelledTerms& example, const Row& log_prior,
                  Objective& sum) {
   const Terms& terms = example.terms;
@@ -54,7 +40,6 @@ void add_example(const Pool& pool, const LabelledTerms& example, const Row& log_
   }
 }
 
-// Only the Hessian's lower triangle is filled.
 Objective objective(const Pool& pool, std::span<const LabelledTerms> examples, const Row& log_prior,
                     Job& job) {
   const Index size = pool.weights.size();
@@ -67,15 +52,7 @@ Objective objective(const Pool& pool, std::span<const LabelledTerms> examples, c
     }
   });
   Objective total(size);
-  const Eigen::VectorXd weights = pool.weights.reshaped<Eigen::RowMajor>().cast<double>();
-  total.loss = kPriorPrecision * weights.squaredNorm() / 2;
-  total.gradient = kPriorPrecision * weights;
-  total.hessian.diagonal().setConstant(kPriorPrecision);
-  for (const Objective& block : blocks) {
-    total.loss += block.loss;
-    total.gradient += block.gradient;
-    total.hessian += block.hessian;
-  }
+  for (const Objective& block : blocks) total += block;
   return total;
 }
 
@@ -101,28 +78,16 @@ Pool fit_pool(std::span<const LabelledTerms> examples, const Row& log_prior, Job
   const Terms& first = examples.front().terms;
   Pool pool{.names = first.names,
             .weights = Matrix::Zero(std::ssize(first.names), first.gates.cols())};
-  Objective current = objective(pool, examples, log_prior, job);
-  for (; pool.iterations < kMaxIterations; ++pool.iterations) {
-    const Eigen::VectorXd step = -current.hessian.ldlt().solve(current.gradient);
-    const double promised = -step.dot(current.gradient) / 2;
-    if (promised < kTolerance) {
-      pool.converged = true;
-      break;
-    }
-    const Matrix start = pool.weights;
-    bool improved = false;
-    for (float length = 1; !improved && length > 1e-6F; length /= 4) {
-      pool.weights =
-          start + length * step.cast<float>().reshaped<Eigen::RowMajor>(start.rows(), start.cols());
-      Objective next = objective(pool, examples, log_prior, job);
-      improved = next.loss < current.loss;
-      if (improved) current = std::move(next);
-    }
-    if (!improved) {
-      pool.weights = start;
-      break;
-    }
-  }
+  pool.weights.col(0) = Eigen::Map<const Eigen::VectorXf>(first.starts.data(), pool.weights.rows());
+  const Minimum best = minimise(
+      [&](const Row& weights) {
+        std::ranges::copy(weights, pool.weights.data());
+        return objective(pool, examples, log_prior, job);
+      },
+      pool.weights.reshaped<Eigen::RowMajor>().transpose(), kPriorPrecision);
+  std::ranges::copy(best.weights, pool.weights.data());
+  pool.iterations = best.iterations;
+  pool.converged = best.converged;
   return pool;
 }
 

@@ -15,10 +15,13 @@ struct Terms {
   std::vector<std::string> names;
   // For each term, regions x labels: log ratios to the prior, where zero says nothing.
   std::vector<Matrix> values;
+  // For each term, the weight that it keeps if training never sees it.
+  std::vector<float> starts;
   // Regions x gates. A term's weight is linear in these, so it can depend on a region's size.
   Matrix gates;
 
-  void add(std::string name, Matrix value) {
+  void add(std::string name, Matrix value, float start = 0) {
+    starts.push_back(start);
     names.push_back(std::move(name));
     values.push_back(std::move(value));
   }

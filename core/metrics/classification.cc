@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "core/metrics/ranking.h"
+
 namespace scene {
 namespace {
 
@@ -38,23 +40,6 @@ ClassificationSummary summarise_items(const Matrix& probabilities, std::span<con
 
 }  // namespace
 
-double average_precision(std::vector<float> positives, std::span<const float> negatives) {
-  std::ranges::sort(positives, std::greater());
-  // Only the positives are sorted: each negative is counted at the first that it ties or beats.
-  std::vector<size_t> joining(positives.size() + 1);
-  for (const float score : negatives) {
-    ++joining[std::ranges::lower_bound(positives, score, std::greater()) - positives.begin()];
-  }
-  double sum = 0;
-  size_t false_alarms = 0;
-  for (size_t first = 0, end = 0; first < positives.size(); first = end) {
-    while (end < positives.size() && positives[end] == positives[first]) ++end;
-    false_alarms += joining[first];
-    sum += static_cast<double>((end - first) * end) / static_cast<double>(end + false_alarms);
-  }
-  return sum / static_cast<double>(positives.size());
-}
-
 Classification score_classification(const Matrix& probabilities, std::span<const int> truth,
                                     Job& job) {
   Classification result{summarise_items(probabilities, truth), {}};
@@ -63,12 +48,11 @@ Classification score_classification(const Matrix& probabilities, std::span<const
   job.for_each(result.average_precision.size(), [&](size_t index) {
     const auto label = static_cast<Index>(index);
     if (label >= probabilities.cols() || !result.average_precision[label]) return;
-    std::vector<float> positives;
-    std::vector<float> negatives;
+    Ranking ranking;
     for (Index item = 0; item < probabilities.rows(); ++item) {
-      (truth[item] == label ? positives : negatives).push_back(probabilities(item, label));
+      ranking.add(probabilities(item, label), truth[item] == label);
     }
-    result.average_precision[label] = average_precision(std::move(positives), negatives);
+    result.average_precision[label] = average_precision(std::move(ranking));
   });
   double labels = 0;
   for (const auto& precision : result.average_precision) {

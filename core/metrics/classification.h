@@ -10,9 +10,6 @@
 
 namespace scene {
 
-// Non-interpolated; items with equal scores enter together. There must be a positive.
-double average_precision(std::vector<float> positives, std::span<const float> negatives);
-
 struct ClassificationSummary {
   double accuracy = 0;
   double top5_accuracy = 0;

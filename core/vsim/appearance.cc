@@ -87,8 +87,14 @@ void view_surroundings(const Model& model, SceneState& scene) {
 
 void add_own_terms(const Model& model, const SceneState& scene, Terms& terms) {
   terms.add("appearance", scene.appearance);
-  if (model.surroundings_network.empty()) return;
-  terms.add("surroundings", scene.surroundings);
+  if (!model.surroundings_network.empty()) terms.add("surroundings", scene.surroundings);
+  // A detector's word is taken as it stands until training shows its worth.
+  terms.add("detector",
+            scene.box_claims.size() > 0 ? scene.box_claims
+                                        : Matrix::Zero(scene.regions(), model.labels.size()),
+            1);
+  if (model.evidence.image_claims)
+    terms.add("image_score", scene.image_claims.replicate(scene.regions(), 1));
   terms.add("prior", model.log_prior.replicate(scene.regions(), 1));
 }
 

@@ -30,7 +30,8 @@ Terms appearance_terms(const Model& model, const SceneState& scene,
 
 // Sets scene.surroundings.
 void view_surroundings(const Model& model, SceneState& scene);
-// Appends what the two stages found, and the prior as a correction to its own weight of one.
+// Appends what the two stages found, the claims, and the prior as a correction to its own weight of
+// one.
 void add_own_terms(const Model& model, const SceneState& scene, Terms& terms);
 
 }  // namespace scene::vsim

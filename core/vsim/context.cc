@@ -4,7 +4,6 @@
 #include "core/features/geometry.h"
 #include "core/kernels/elementwise.h"
 #include "core/kernels/products.h"
-#include "core/topics/fold_in.h"
 
 namespace scene::vsim {
 namespace {
@@ -18,12 +17,6 @@ Matrix with_labels(Matrix beliefs, const std::vector<int>& labels) {
     if (labels[region] >= 0) beliefs.row(region) = Row::Unit(beliefs.cols(), labels[region]);
   }
   return beliefs;
-}
-
-// A belief counts through its ratio to the prior, since the topics bring a prior of their own.
-Tokens uncertain_tokens(const Model& model, const TopicModel& topics, const Matrix& beliefs) {
-  return {product(Matrix(beliefs.array().rowwise() / model.prior.array()), topics.term_given_topic),
-          Row::Ones(beliefs.rows())};
 }
 
 // Regions x topics, from the other regions' given labels. Each is folded in without its own, so
@@ -100,33 +93,36 @@ ContextSums sum_context(const SceneState& scene, Others others) {
   return sums;
 }
 
-NetworkInputs context_inputs(const SceneState& scene, const ContextSums& sums) {
-  const Index labels = sums.by_relation.front().cols();
-  const Index width = std::min(labels, kLabelColumns);
-  // The later ones add nothing here that kAlike does not.
-  const Index relations = kAlike + 1;
-  Matrix counts = Matrix::Zero(scene.regions(), relations * width);
-  for (Index relation = 0; relation < relations; ++relation) {
-    for (Index first = 0; first < labels; first += width) {
-      const Index count = std::min(width, labels - first);
-      counts.middleCols(relation * width, count) +=
-          sums.by_relation[relation].middleCols(first, count);
-    }
+NetworkInputs context_inputs(const SceneState& scene, const ContextSums& sums, Others others) {
+  // The later relations add nothing here that kAlike does not.
+  std::vector<Matrix> counts;
+  for (Index relation = 0; relation <= kAlike; ++relation) {
+    counts.emplace_back(2 * wrapped(sums.by_relation[relation], kLabelColumns).cwiseSqrt());
   }
-  counts = 2 * counts.cwiseSqrt();
+  if (others == Others::kKnown)
+    counts.emplace_back(2 * wrapped(scene.tags, kLabelColumns).replicate(scene.regions(), 1));
   const Matrix geometry = expanded_geometry(scene.features.boxes);
   const Matrix layout = layout_features(scene.features.boxes);
-  return {side_by_side({&counts, &geometry, &layout}), {}};
+  std::vector parts{&geometry, &layout};
+  for (const Matrix& part : counts) parts.push_back(&part);
+  return {side_by_side(parts), {}};
+}
+
+Tokens uncertain_tokens(const Model& model, const TopicModel& topics, const Matrix& beliefs) {
+  return {product(Matrix(beliefs.array().rowwise() / model.prior.array()), topics.term_given_topic),
+          Row::Ones(beliefs.rows())};
 }
 
 Terms context_terms(const Model& model, const ContextStage& stage, const SceneState& scene,
                     Others others, int round, Job& job) {
   Terms terms = no_terms(model, scene);
   terms.add("pam", pam_term(model, scene, others, round, job));
+  if (others == Others::kKnown && model.evidence.tags)
+    terms.add("tag", scene.tagged.replicate(scene.regions(), 1));
   if (stage.network.empty()) return terms;
   const ContextSums sums = sum_context(scene, others);
-  terms.add("context_network",
-            network_term(model, stage.network, context_inputs(scene, sums).rows, scene.fold));
+  terms.add("context_network", network_term(model, stage.network,
+                                            context_inputs(scene, sums, others).rows, scene.fold));
   for (const auto& [name, relation] : {std::pair{"same_label", kAny},
                                        {"same_label:near", kNear},
                                        {"same_label:inside", kInside},
@@ -139,13 +135,6 @@ Terms context_terms(const Model& model, const ContextStage& stage, const SceneSt
   terms.add("present", sums.by_relation[kAny].cwiseMin(1.0F));
   terms.add("present:alike", sums.by_relation[kAlike].cwiseSqrt());
   return terms;
-}
-
-Matrix scene_mixture(const Model& model, const Matrix& beliefs, const std::vector<int>& labels) {
-  const TopicModel& topics = model.scene_topics.back();
-  return fold_in(topics, uncertain_tokens(model, topics, with_labels(beliefs, labels)),
-                 4 * kFoldInSweeps)
-      .paths;
 }
 
 }  // namespace scene::vsim

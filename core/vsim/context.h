@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/topics/fold_in.h"
 #include "core/vsim/appearance.h"
 
 // What the other regions of a scene say about a region. Nothing here reads a region's own row of
@@ -19,14 +20,13 @@ struct ContextSums {
 };
 ContextSums sum_context(const SceneState& scene, Others others);
 
-NetworkInputs context_inputs(const SceneState& scene, const ContextSums& sums);
+NetworkInputs context_inputs(const SceneState& scene, const ContextSums& sums, Others others);
 
 // `round` counts from zero, and seeds the sampling.
 Terms context_terms(const Model& model, const ContextStage& stage, const SceneState& scene,
                     Others others, int round, Job& job);
 
-// A scene's paths through the topics of the whole model, super-topics x topics. A region counts by
-// its label, or by the beliefs about it where that is -1.
-Matrix scene_mixture(const Model& model, const Matrix& beliefs, const std::vector<int>& labels);
+// A belief counts through its ratio to the prior, since the topics bring a prior of their own.
+Tokens uncertain_tokens(const Model& model, const TopicModel& topics, const Matrix& beliefs);
 
 }  // namespace scene::vsim

@@ -46,18 +46,23 @@ void FoldMap::restore() const {
                  "the map of folds");
 }
 
-Matrix FoldedNetwork::predict(const Matrix& inputs, int fold) const {
+Matrix FoldedNetwork::logits(const Matrix& inputs, int fold) const {
   const auto chosen =
       fold < std::ssize(parts) ? std::span(parts).subspan(fold, 1) : std::span(parts);
-  Matrix logits = Matrix::Zero(inputs.rows(), parts.front().classes());
+  Matrix mean = Matrix::Zero(inputs.rows(), parts.front().classes());
   for (const Network& part : chosen) {
-    require_intact(part.inputs() == inputs.cols() && part.classes() == logits.cols(),
+    require_intact(part.inputs() == inputs.cols() && part.classes() == mean.cols(),
                    "a network's shape");
-    logits += part.logits(inputs) / chosen.size();
+    mean += part.logits(inputs) / chosen.size();
   }
-  for (Index row = 0; row < logits.rows(); ++row) kernels::softmax_in_place(row_cells(logits, row));
-  kernels::log_in_place(cells(logits));
-  return logits;
+  return mean;
+}
+
+Matrix FoldedNetwork::predict(const Matrix& inputs, int fold) const {
+  Matrix rows = logits(inputs, fold);
+  for (Index row = 0; row < rows.rows(); ++row) kernels::softmax_in_place(row_cells(rows, row));
+  kernels::log_in_place(cells(rows));
+  return rows;
 }
 
 FoldedNetwork train_folded(std::span<const FoldedExamples> scenes, int folds, const Row& log_prior,
@@ -68,8 +73,12 @@ FoldedNetwork train_folded(std::span<const FoldedExamples> scenes, int folds, co
   for (int fold = 0; fold < folds; ++fold) {
     for (const FoldedExamples& scene : scenes) {
       for (Index row = 0; scene.fold != fold && row < scene.inputs.rows(); ++row) {
-        if (scene.targets[row] >= 0)
-          examples[fold].push_back({scene.inputs.row(row).data(), scene.targets[row]});
+        const float* inputs = scene.inputs.row(row).data();
+        if (scene.targets.empty()) {
+          examples[fold].push_back({inputs, -1, scene.present.row(row).data()});
+        } else if (scene.targets[row] >= 0) {
+          examples[fold].push_back({inputs, scene.targets[row]});
+        }
       }
     }
     steps += recipe.steps(examples[fold].size());

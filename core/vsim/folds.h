@@ -39,7 +39,9 @@ struct FoldedNetwork {
   std::vector<Network> parts;
 
   bool empty() const { return parts.empty(); }
-  // Log probabilities: by the part that never saw the fold, or for a new image by all together.
+  // By the part that never saw the fold, or for a new image by all together.
+  Matrix logits(const Matrix& inputs, int fold) const;
+  // The same as log probabilities.
   Matrix predict(const Matrix& inputs, int fold) const;
 
   static auto fields(auto& self) { return std::tie(self.parts); }
@@ -49,7 +51,9 @@ struct FoldedNetwork {
 struct FoldedExamples {
   int fold = 0;
   Matrix inputs;
-  std::vector<int> targets;
+  std::vector<int> targets = {};
+  // In place of the targets, where a row may have several classes: rows x classes, 0 or 1.
+  Matrix present = {};
 };
 
 FoldedNetwork train_folded(std::span<const FoldedExamples> scenes, int folds, const Row& log_prior,

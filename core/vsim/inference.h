@@ -4,19 +4,32 @@
 
 namespace scene::vsim {
 
-// Regions x labels.
 struct Posterior {
+  // Regions x labels.
   Matrix joint;
   Matrix appearance;
   Matrix context;
+  // As in the scene's state.
+  int fold = 0;
+  Row picture = {};
 };
 
 // Features and fold, which is all that finding neighbours needs.
 SceneState prepare(const Model& model, const Scene& scene, const SceneContent& content, Job& job);
 
-// Takes a scene through every stage. `labels` has, for each region, the label that the others may
-// use as context, or -1. No other label is read.
+// Posterior::appearance, without the later stages.
+Matrix appearance_alone(const Model& model, const Scene& input, const SceneContent& content,
+                        Job& job);
+
+// Probabilities from a stage that read the given labels, and from one that read none. The two were
+// fitted for all labels and for none, and a partly labelled scene lies between.
+Matrix blend_known(const Model& model, const SceneState& scene, const Matrix& known_ratios,
+                   const Matrix& inferred);
+
+// Takes a scene through every stage. With `use_labels`, each region has the image's tags and the
+// other regions' labels as context; no other label is read. A model without regions gives its
+// prior.
 Posterior infer(const Model& model, const Scene& input, const SceneContent& content,
-                const std::vector<int>& labels, Job& job);
+                bool use_labels, Job& job);
 
 }  // namespace scene::vsim

@@ -4,10 +4,14 @@
 #include <tuple>
 #include <vector>
 
+#include "core/audit/norms.h"
 #include "core/features/extractor.h"
 #include "core/learning/pool.h"
 #include "core/metrics/classification.h"
+#include "core/vsim/evidence.h"
+#include "core/vsim/gallery.h"
 #include "core/vsim/neighbor_lda.h"
+#include "core/vsim/presence.h"
 
 namespace scene::vsim {
 
@@ -34,15 +38,20 @@ struct Model {
   static constexpr const char* kKind = "vsim";
 
   Settings settings;
-  // Ascending, with how many training regions each has.
-  std::vector<std::string> labels;
-  std::vector<int32_t> label_counts;
-  int32_t images = 0;
-  // Labelled regions that max_regions kept out of training.
+  // Those of the regions or, if training had none with a label, of the tags.
+  Labels labels;
+  // Labelled regions and tags that max_regions kept out of training.
   int64_t regions_left_out = 0;
   Extractor extractor;
   FoldMap folds;
+  LearntEvidence evidence;
+  ScoreScale box_scale;
+  ScoreScale image_scale;
+  // Pachinko allocation: one for each fold, which never saw it, and last one that saw all.
+  std::vector<TopicModel> scene_topics;
+  Gallery gallery;
 
+  // The stages that label regions. All are empty if training had none with a label.
   References references;
   std::vector<NeighborLda> neighbor_models;
   FoldedNetwork region_network;
@@ -50,31 +59,39 @@ struct Model {
   FoldedNetwork surroundings_network;
   FoldedNetwork alike_network;
   Pool first_pool;
-
-  // Pachinko allocation: one for each fold, which never saw it, and last one that saw all.
-  std::vector<TopicModel> scene_topics;
   std::vector<ContextStage> rounds;
   // For when the other regions' labels are given.
   ContextStage known;
   std::vector<StageScore> scores;
+  FoldedNetwork objectness;
 
-  // Derived from label_counts.
+  // Weights for claim_features(): a row for each fold, and a last one.
+  Matrix rescoring;
+  Presence presence;
+  FoldedNetwork completion;
+  audit::Norms norms;
+
+  // Derived from the labels' counts.
   Row prior;
   Row log_prior;
 
   void derive_prior();
-  // The model's number for a label, or -1.
-  int label_index(const std::string& label) const;
+  bool has_regions() const { return !rounds.empty(); }
+  // Fails, saying why, unless it has.
+  void require_regions() const;
+  // The model's number for each region's label, or -1; and those of the tags that it knows.
   std::vector<int> labels_of(const Scene& scene) const;
+  std::vector<int> tags_of(const Scene& scene) const;
   // Fails, naming the spaces that there are, if this is not one.
   const NeighborLda& neighbor_model(const std::string& space) const;
 
   static auto fields(auto& self) {
-    return std::tie(self.settings, self.labels, self.label_counts, self.images,
-                    self.regions_left_out, self.extractor, self.folds, self.references,
-                    self.neighbor_models, self.region_network, self.appearance_pool,
-                    self.surroundings_network, self.alike_network, self.first_pool,
-                    self.scene_topics, self.rounds, self.known, self.scores);
+    return std::tie(self.settings, self.labels, self.regions_left_out, self.extractor, self.folds,
+                    self.evidence, self.box_scale, self.image_scale, self.scene_topics,
+                    self.gallery, self.references, self.neighbor_models, self.region_network,
+                    self.appearance_pool, self.surroundings_network, self.alike_network,
+                    self.first_pool, self.rounds, self.known, self.scores, self.objectness,
+                    self.rescoring, self.presence, self.completion, self.norms);
   }
   void restore();
 };

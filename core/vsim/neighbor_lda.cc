@@ -6,7 +6,6 @@
 
 #include "core/base/archive.h"
 #include "core/base/hash.h"
-#include "core/kernels/elementwise.h"
 #include "core/kernels/products.h"
 #include "core/topics/fold_in.h"
 #include "core/topics/training.h"
@@ -20,13 +19,8 @@ constexpr float kScale = 8;
 // A radius has no natural bound, and a dense spot would otherwise take in the whole corpus.
 constexpr int kRadiusCountFactor = 4;
 
-ByteMatrix search_points(const Matrix& features) {
-  const Index used = std::min(features.cols(), kMaxDimension);
-  Matrix padded = Matrix::Zero(features.rows(), (used + 3) / 4 * 4);
-  padded.leftCols(used) = features.leftCols(used);
-  ByteMatrix points(padded.rows(), padded.cols());
-  kernels::quantise(cells(padded), kScale, 64, cells(points));
-  return points;
+ByteMatrix points_of(const Matrix& features) {
+  return search_points(features.leftCols(std::min(features.cols(), kMaxDimension)), kScale, 64);
 }
 
 // Calls visit(scene, region) for each reference, in their order.
@@ -56,11 +50,11 @@ void index_references(std::span<const SceneState> states, int folds, NeighborLda
     });
     model.fold_starts.push_back(static_cast<int32_t>(rows.size()));
   }
-  model.points = PointSet::of(search_points(stacked(rows)));
+  model.points = PointSet::of(points_of(stacked(rows)));
 }
 
-// The radius within which half of the regions have `count` neighbours.
-int32_t median_squared_radius(const NeighborLda& model, std::span<const SceneState> states,
+// The radius within which nine regions in ten have `count` neighbours.
+int32_t choose_squared_radius(const NeighborLda& model, std::span<const SceneState> states,
                               Job& job) {
   constexpr size_t kScenes = 300;
   std::vector<int32_t> farthest;
@@ -70,7 +64,7 @@ int32_t median_squared_radius(const NeighborLda& model, std::span<const SceneSta
     }
   }
   std::ranges::sort(farthest);
-  return farthest.empty() ? 0 : farthest[farthest.size() / 2];
+  return farthest.empty() ? 0 : farthest[farthest.size() * 9 / 10];
 }
 
 // LDA on one document a true label, which is the sum of the bags of its regions.
@@ -78,7 +72,8 @@ NeighborLda::Part learn_part(const std::vector<std::vector<int32_t>>& bags,
                              const Settings& settings, uint64_t seed, Job& job) {
   // Each document is thinned to this length, so that rare labels get topics too. Its true weight
   // returns in P(label | topic).
-  constexpr double kDocumentTokens = 1000;
+  constexpr double kDocumentTokens = 5000;
+  constexpr float kPriorTokens = 5;
   const auto labels = std::ssize(bags);
   std::vector<Document> documents;
   Row weights = Row::Zero(labels);
@@ -94,12 +89,15 @@ NeighborLda::Part learn_part(const std::vector<std::vector<int32_t>>& bags,
   }
   const TopicRecipe recipe{.terms = labels,
                            .topics = settings.visual_topics,
-                           .iterations = settings.paper ? 200 : 50,
+                           .iterations = 50,
                            .term_prior = 0.1F,
                            .seed = seed};
   TrainedTopics trained =
       (settings.paper ? train_by_gibbs : train_by_expectations)(documents, recipe, job);
   const Matrix label_counts = weights.asDiagonal() * trained.document_topics;
+  // So does each topic's, so that a bag with little in it says little more than the labels' prior.
+  const Row masses = label_counts.colwise().sum().array() + 1e-3F;
+  trained.model.topic_prior = masses * (kPriorTokens / masses.sum());
   return {std::move(trained.model), smoothed_topics(label_counts, 1e-3F).transpose()};
 }
 
@@ -137,7 +135,7 @@ std::vector<Neighborhood> NeighborLda::nearest(const SceneState& scene, int want
   const SpaceRows& values = scene.features.spaces.at(space);
   std::vector<Neighborhood> all(scene.regions());
   if (members.empty() || std::ranges::count(values.present, true) == 0) return all;
-  const ByteMatrix queries = search_points(values.rows);
+  const ByteMatrix queries = points_of(values.rows);
   require_intact(queries.cols() == points.points.cols(), "a space's dimension");
   kernels::PointRange own_fold;
   if (scene.fold + 1 < std::ssize(fold_starts)) {
@@ -212,7 +210,7 @@ LearntNeighbors learn_neighbor_lda(const std::string& space, std::span<const Sce
   model.squared_radius = std::numeric_limits<int32_t>::max();
   index_references(states, settings.folds, model);
   if (settings.paper) {
-    model.squared_radius = median_squared_radius(model, states, job);
+    model.squared_radius = choose_squared_radius(model, states, job);
     model.count *= kRadiusCountFactor;
   }
   learnt.neighborhoods.resize(states.size());

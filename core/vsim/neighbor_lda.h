@@ -18,7 +18,7 @@ struct References {
   std::vector<int32_t> image_of;
   std::vector<int32_t> label_of;
   // x, y, w, h.
-  MatrixOf<double> boxes;
+  MatrixOf<double> boxes = MatrixOf<double>(0, 4);
 
   static auto fields(auto& self) {
     return std::tie(self.images, self.image_of, self.label_of, self.boxes);

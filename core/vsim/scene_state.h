@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/corpus/labels.h"
 #include "core/features/raw_features.h"
 #include "core/vsim/folds.h"
 #include "core/vsim/relations.h"
@@ -18,6 +19,13 @@ struct SceneState {
   std::vector<int> labels;
   std::vector<Fellows> fellows;
 
+  // Each is empty where there is none, or the model has no use for it. The claims about the boxes,
+  // as log ratios; for each label, those about the image, and whether it is a tag; all its tags.
+  Matrix box_claims;
+  Row image_claims;
+  Row tagged;
+  Row tags;
+
   // Log ratios to the prior: from the region alone, and from it in its surroundings.
   Matrix appearance;
   Matrix surroundings;
@@ -25,6 +33,13 @@ struct SceneState {
   Matrix beliefs;
 
   Index regions() const { return std::ssize(features.boxes); }
+  // The whole picture's features, or none.
+  Row picture() const {
+    const auto found = features.spaces.find(spaces::kImage);
+    return found != features.spaces.end() && found->second.present.front()
+               ? Row(found->second.rows.row(0))
+               : Row();
+  }
 };
 
 }  // namespace scene::vsim

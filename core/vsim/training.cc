@@ -1,221 +1,81 @@
 #include "core/vsim/training.h"
 
-#include <algorithm>
-
-#include "core/base/error.h"
 #include "core/base/hash.h"
-#include "core/base/limits.h"
 #include "core/topics/training.h"
-#include "core/vsim/inference.h"
+#include "core/vsim/completion.h"
+#include "core/vsim/image_evidence.h"
+#include "core/vsim/judgement.h"
+#include "core/vsim/mixture.h"
+#include "core/vsim/proposals.h"
+#include "core/vsim/region_training.h"
+#include "core/vsim/rescoring.h"
 
 namespace scene::vsim {
 namespace {
 
-// Exact search is quadratic, and the references are stored in the model.
-constexpr size_t kMaxReferences = 40'000;
-// A pool has a few dozen weights, and holds every term of every label while it is fitted.
-constexpr size_t kPoolRegions = 16'000;
-constexpr size_t kPoolCells = 4'000'000;
-constexpr size_t kPairRegions = 16'000;
-constexpr size_t kTopicRegions = 100'000;
-
-size_t labelled_regions(const Scene& scene) {
-  return std::ranges::count_if(scene.regions,
-                               [](const Region& region) { return !region.label.empty(); });
-}
-
-// How many scenes from the start it takes to reach this many regions.
-size_t scenes_for(std::span<const Scene> scenes, size_t regions) {
-  size_t count = 0;
-  for (size_t sum = 0; count < scenes.size() && sum < regions; ++count)
-    sum += scenes[count].regions.size();
-  return count;
-}
-
-// Shuffles the scenes by name, so that any first few are a fair sample, and applies max_regions.
-void choose_scenes(std::vector<Scene>& scenes, Model& model) {
-  for (Scene& scene : scenes) std::erase_if(scene.regions, std::mem_fn(&Region::crowd));
-  std::erase_if(scenes, [](const Scene& scene) { return labelled_regions(scene) == 0; });
-  if (scenes.empty()) fail("nothing to train on: no chosen region has a given label");
-  std::ranges::sort(scenes, {}, [&](const Scene& scene) {
-    return std::tuple<uint64_t, const std::string&, const std::string&>(
-        hash_of(model.settings.seed, scene.image), scene.image, scene.source);
-  });
-  const size_t within_budget = scenes_for(scenes, model.settings.max_regions);
-  std::map<std::string, int32_t> counts;
-  std::vector<Scene> chosen;
-  for (Scene& scene : scenes) {
-    // Past the budget, a scene still comes in for a label that has few examples so far.
-    constexpr int kFewExamples = 20;
-    const auto is_rare = [&](const Region& region) {
-      return !region.label.empty() && counts[region.label] < kFewExamples;
-    };
-    if (chosen.size() >= within_budget && std::ranges::none_of(scene.regions, is_rare)) {
-      model.regions_left_out += static_cast<int64_t>(labelled_regions(scene));
-      continue;
-    }
-    for (const Region& region : scene.regions) {
-      if (!region.label.empty()) ++counts[region.label];
-    }
-    chosen.push_back(std::move(scene));
-  }
-  if (counts.size() > limits::kLabels) {
-    fail("the corpus has ", counts.size(), " labels; the limit is ", limits::kLabels);
-  }
-  for (const auto& [label, count] : counts) {
-    model.labels.push_back(label);
-    model.label_counts.push_back(count);
-  }
-  model.derive_prior();
-  scenes = std::move(chosen);
-  for (size_t i = 0; i < scenes.size(); ++i)
-    model.images += i == 0 || scenes[i].image != scenes[i - 1].image ? 1 : 0;
-}
-
-const NetworkRecipe kLookRecipe{
-    .hidden = {256}, .epochs = 10, .input_dropout = 0.12F, .hidden_dropout = 0.25F};
-const NetworkRecipe kContextRecipe{
-    .hidden = {256}, .epochs = 8, .input_dropout = 0.05F, .hidden_dropout = 0.2F};
-const NetworkRecipe kPairRecipe{.hidden = {64}, .epochs = 2};
+constexpr size_t kTopicTokens = 100'000;
+constexpr size_t kRescoredClaims = 20'000;
+// What is learnt of whole images holds a few floats for every image and label.
+constexpr size_t kSampleImages = 20'000;
+constexpr size_t kSampleCells = 10'000'000;
 
 class Trainer {
  public:
-  Trainer(std::vector<Scene> scenes, const Settings& settings, Job& job)
-      : scenes_(std::move(scenes)), job_(job) {
+  Trainer(std::vector<Image> images, const ContentLoader& load, const Settings& settings, Job& job)
+      : load_(load), job_(job) {
     model_.settings = settings;
-    choose_scenes(scenes_, model_);
-    states_.resize(scenes_.size());
-    pool_scenes_ = scenes_for(scenes_, std::min(kPoolRegions, kPoolCells / model_.labels.size()));
+    set_ = choose_training_set(std::move(images), model_);
   }
 
-  Model train(const ContentLoader& load) {
-    learn_extractor(load);
-    learn_appearance();
-    learn_surroundings();
-    learn_relations();
+  Model train() {
+    extract_features(set_, load_, model_, job_);
     learn_scene_topics();
-    for (int round = 0; round < settings().rounds; ++round) {
-      model_.rounds.push_back(learn_context(Others::kInferred, round));
-      record("round_" + std::to_string(round + 1));
+    fill_gallery();
+    if (set_.region_scenes > 0) {
+      known_ = learn_regions(region_scenes(), region_states(), model_, job_);
+      model_.objectness = learn_objectness(region_scenes(), load_, model_, job_);
+      learn_region_norms();
     }
-    model_.known = learn_context(Others::kKnown, settings().rounds);
-    record("use_labels");
+    learn_whole_images();
+    store_judgements();
     return std::move(model_);
   }
 
  private:
   const Settings& settings() const { return model_.settings; }
-
-  void learn_extractor(const ContentLoader& load) {
-    std::vector<ImageKey> keys(scenes_.size());
-    LearntFeatures learnt = learn_features(scenes_, load, settings().paper, settings().seed, job_,
-                                           [&](size_t scene, const SceneContent& content) {
-                                             keys[scene] = ImageKey::of(scenes_[scene], content);
-                                           });
-    model_.extractor = std::move(learnt.extractor);
-    model_.folds = FoldMap::deal(keys, settings().folds);
-    for (size_t scene = 0; scene < scenes_.size(); ++scene) {
-      SceneState& state = states_[scene];
-      state.features = std::move(learnt.scenes[scene]);
-      state.key = keys[scene];
-      state.fold = model_.folds.fold_of(state.key);
-      state.labels = model_.labels_of(scenes_[scene]);
-    }
+  std::span<const Scene> region_scenes() const {
+    return std::span(set_.scenes).first(set_.region_scenes);
   }
+  std::span<SceneState> region_states() { return std::span(set_.states).first(set_.region_scenes); }
 
-  std::vector<std::string> neighbor_spaces() const {
-    const bool has_pictures = model_.extractor.vocabulary.sift.index.size() > 0;
-    std::vector<std::string> names;
-    for (const auto& [name, projection] : model_.extractor.spaces) {
-      const bool in_paper =
-          name == spaces::kColour || name == spaces::kTexture || name == spaces::kSift;
-      const bool added = name == spaces::kGeometry || name.starts_with(spaces::kVectorPrefix);
-      if (in_paper || (added && !(settings().paper && has_pictures))) names.push_back(name);
-    }
-    return names;
-  }
-
-  void learn_appearance() {
-    const auto referenced = std::span(states_).first(scenes_for(scenes_, kMaxReferences));
-    model_.references = collect_references(scenes_, referenced, settings().folds);
-    std::vector<SceneNeighborhoods> found(referenced.size());
-    for (const std::string& space : neighbor_spaces()) {
-      LearntNeighbors learnt = learn_neighbor_lda(space, referenced, model_.references,
-                                                  std::ssize(model_.labels), settings(), job_);
-      model_.neighbor_models.push_back(std::move(learnt.model));
-      for (size_t scene = 0; scene < found.size(); ++scene)
-        found[scene].push_back(std::move(learnt.neighborhoods[scene]));
-    }
-    model_.region_network = learn_network("learning appearance", kLookRecipe, region_inputs);
-    const auto terms_of = [&](size_t scene) {
-      const SceneState& state = states_[scene];
-      return appearance_terms(
-          model_, state,
-          scene < found.size() ? std::move(found[scene]) : find_neighborhoods(model_, state, job_),
-          job_);
-    };
-    model_.appearance_pool =
-        learn_pool("pooling appearance", sample_terms("pooling appearance", terms_of), terms_of,
-                   &SceneState::appearance);
-    record("appearance");
-  }
-
-  void learn_surroundings() {
-    model_.surroundings_network =
-        learn_network("learning surroundings", kLookRecipe, surroundings_inputs);
-    const auto terms_of = [&](size_t scene) {
-      view_surroundings(model_, states_[scene]);
-      Terms terms = no_terms(model_, states_[scene]);
-      add_own_terms(model_, states_[scene], terms);
-      return terms;
-    };
-    model_.first_pool = learn_pool("pooling surroundings",
-                                   sample_terms("pooling surroundings", terms_of), terms_of);
-    record("surroundings");
-  }
-
-  void learn_relations() {
-    if (settings().paper) return;
-    std::vector<FoldedExamples> examples(scenes_for(scenes_, kPairRegions));
-    job_.run("relating regions", examples.size(), [&](size_t scene) {
-      const SceneState& state = states_[scene];
-      std::vector<Matrix> pairs;
-      for (Index region = 0; region < state.regions(); ++region) {
-        Fellows fellows = fellows_of(state.features, region);
-        pairs.push_back(std::move(fellows.pairs));
-        for (const Index other : fellows.regions) {
-          const auto [least, most] = std::minmax(state.labels[region], state.labels[other]);
-          examples[scene].targets.push_back(least < 0 ? -1 : static_cast<int>(least == most));
-        }
-        job_.checkpoint();
-      }
-      examples[scene].fold = state.fold;
-      examples[scene].inputs = stacked(pairs);
-    });
-    model_.alike_network = train_folded(examples, settings().folds, Row::Zero(2), kPairRecipe,
-                                        settings().seed, "learning which regions are alike", job_);
-    job_.run("relating regions", states_.size(),
-             [&](size_t scene) { relate(model_, states_[scene], job_); });
+  // The scene's labels, as the topics see them.
+  std::vector<int32_t> tokens_of(size_t scene) const {
+    if (scene >= set_.region_scenes) return model_.tags_of(set_.scenes[scene]);
+    std::vector<int32_t> labels = set_.states[scene].labels;
+    std::erase(labels, -1);
+    return labels;
   }
 
   void learn_scene_topics() {
-    const auto sample = std::span(states_).first(scenes_for(scenes_, kTopicRegions));
+    const size_t scenes = set_.region_scenes > 0 ? set_.region_scenes : set_.scenes.size();
     model_.scene_topics.resize(settings().folds + 1);
     job_.begin("learning scenes", model_.scene_topics.size() * settings().iterations);
     job_.for_each(model_.scene_topics.size(), [&](size_t task) {
       // The longest goes first.
       const int held_out = settings().folds - static_cast<int>(task);
       std::vector<Document> documents;
-      for (const SceneState& state : sample) {
-        std::vector<int32_t> labels = state.labels;
-        std::erase(labels, -1);
-        if (state.fold != held_out) documents.push_back(count_terms(std::move(labels)));
+      for (size_t scene = 0, tokens = 0; scene < scenes && tokens < kTopicTokens; ++scene) {
+        std::vector<int32_t> labels = tokens_of(scene);
+        tokens += labels.size();
+        if (set_.states[scene].fold != held_out)
+          documents.push_back(count_terms(std::move(labels)));
       }
       const TopicRecipe recipe{
-          .terms = std::ssize(model_.labels),
+          .terms = model_.labels.size(),
           .topics = settings().topics,
           .super_topics = settings().super_topics,
-          .iterations = settings().iterations,
+          // Only regions are scored by a fold's topics.
+          .iterations = task == 0 || set_.region_scenes > 0 ? settings().iterations : 0,
           .super_prior = settings().paper ? 1 : 0.005F,
           .term_prior = 0.02F,
           .learning = settings().paper ? PriorLearning::kMoments : PriorLearning::kFixedPoint,
@@ -224,92 +84,131 @@ class Trainer {
     });
   }
 
-  ContextStage learn_context(Others others, int round) {
-    const std::string name =
-        others == Others::kKnown ? "context from labels" : concat("context, round ", round + 1);
-    ContextStage stage;
-    stage.network = learn_network("learning " + name, kContextRecipe, [&](const SceneState& state) {
-      return context_inputs(state, sum_context(state, others));
+  void fill_gallery() {
+    std::vector<std::string> names(set_.images.size());
+    Matrix mixtures(names.size(), settings().topics);
+    job_.run("placing images in scenes", names.size(), [&](size_t image) {
+      names[image] = set_.images[image].front().image;
+      mixtures.row(static_cast<Index>(image)) =
+          mixture_of_labels(model_, tokens_of(set_.scenes_of_image[image].front())).colwise().sum();
     });
-    const auto context_of = [&](size_t scene) {
-      return context_terms(model_, stage, states_[scene], others, round, job_);
-    };
-    std::vector<LabelledTerms> sample = sample_terms("pooling " + name, context_of);
-    if (round + 1 >= settings().rounds)
-      stage.context_pool = fit_pool(sample, model_.log_prior, job_);
-    for (size_t scene = 0; scene < sample.size(); ++scene)
-      add_own_terms(model_, states_[scene], sample[scene].terms);
-    stage.pool = learn_pool("pooling " + name, sample, [&](size_t scene) {
-      Terms terms = context_of(scene);
-      add_own_terms(model_, states_[scene], terms);
-      return terms;
-    });
-    return stage;
+    model_.gallery = Gallery::of(std::move(names), mixtures);
   }
 
-  FoldedNetwork learn_network(const std::string& stage, NetworkRecipe recipe,
-                              const std::function<NetworkInputs(const SceneState&)>& inputs_of) {
-    if (settings().paper) return {};
-    recipe.groups = inputs_of(states_.front()).groups;
-    std::vector<FoldedExamples> examples(states_.size());
-    job_.run(stage, states_.size(), [&](size_t scene) {
-      examples[scene] = {states_[scene].fold, inputs_of(states_[scene]).rows,
-                         states_[scene].labels};
-    });
-    return train_folded(examples, settings().folds, model_.log_prior, recipe,
-                        hash_of(settings().seed, stage), stage, job_);
-  }
-
-  std::vector<LabelledTerms> sample_terms(const std::string& stage,
-                                          const std::function<Terms(size_t)>& terms_of) {
-    std::vector<LabelledTerms> sample(pool_scenes_);
-    job_.run(stage, sample.size(),
-             [&](size_t scene) { sample[scene] = {terms_of(scene), states_[scene].labels}; });
-    return sample;
-  }
-
-  // Fits a pool on the sample, and updates every scene's beliefs by it. `kept` gets the log ratios.
-  Pool learn_pool(const std::string& stage, const std::vector<LabelledTerms>& sample,
-                  const std::function<Terms(size_t)>& terms_of,
-                  Matrix SceneState::* kept = nullptr) {
-    Pool pool = fit_pool(sample, model_.log_prior, job_);
-    job_.run(stage, states_.size(), [&](size_t scene) {
-      const Matrix ratios =
-          scene < sample.size() ? pool.combine(sample[scene].terms) : pool.combine(terms_of(scene));
-      states_[scene].beliefs = probabilities(ratios, model_.log_prior);
-      if (kept != nullptr) states_[scene].*kept = ratios;
-    });
-    return pool;
-  }
-
-  // Scores the current beliefs.
-  void record(const std::string& stage) {
-    std::vector<Matrix> beliefs;
-    std::vector<int> truth;
-    for (const SceneState& state : std::span(states_).first(scenes_for(scenes_, kMaxReferences))) {
-      std::vector<Index> labelled;
-      for (Index region = 0; region < state.regions(); ++region) {
-        if (state.labels[region] < 0) continue;
-        labelled.push_back(region);
-        truth.push_back(state.labels[region]);
+  void learn_region_norms() {
+    job_.begin("learning what is usual", 0);
+    const LabelledRows known = sample_labelled(
+        region_states(), [&](size_t scene) -> const Matrix& { return known_[scene]; });
+    model_.norms.region_noise = audit::fit_noise(known.rows, known.labels, model_.labels, job_);
+    const LabelledRows inferred = sample_labelled(
+        region_states(), [&](size_t scene) -> const Matrix& { return set_.states[scene].beliefs; });
+    model_.norms.lookalikes =
+        audit::find_lookalikes(inferred.rows, inferred.labels, model_.prior, job_);
+    model_.norms.boxes.resize(settings().folds + 1);
+    job_.for_each(model_.norms.boxes.size(), [&](size_t held_out) {
+      std::vector<audit::LabelledBoxes> scenes;
+      for (const SceneState& state : region_states()) {
+        if (std::cmp_not_equal(state.fold, held_out))
+          scenes.push_back({state.features.boxes, state.labels});
       }
-      beliefs.emplace_back(state.beliefs(labelled, Eigen::all));
-    }
-    model_.scores.push_back({stage, score_classification(stacked(beliefs), truth, job_).summary});
+      model_.norms.boxes[held_out] = audit::BoxNorms::of(scenes, model_.labels.size(), job_);
+    });
   }
 
-  std::vector<Scene> scenes_;
+  LabelledImage labelled_image(size_t image) const {
+    const size_t scene = set_.scenes_of_image[image].front();
+    const SceneState& state = set_.states[scene];
+    LabelledImage counted =
+        labelled(model_, set_.images[image],
+                 evidence_of_scene(model_, set_.scenes[scene], state.fold, state.picture()));
+    if (scene < set_.region_scenes && !set_.scenes[scene].is_detections())
+      add_regions(model_, state.beliefs, counted.evidence);
+    return counted;
+  }
+
+  // Learns to rescore detections, and adds them to the evidence of these first images.
+  void learn_rescoring(std::span<LabelledImage> sample) {
+    std::vector<Scene> scenes;
+    std::vector<size_t> image_of;
+    for (size_t image = 0, claims = 0; image < sample.size() && claims < kRescoredClaims; ++image) {
+      for (const Scene& scene : set_.images[image]) {
+        if (!scene.is_detections()) continue;
+        claims += scenes.emplace_back(scene).box_claims.size();
+        image_of.push_back(image);
+      }
+    }
+    std::vector<MatchedClaims> examples(scenes.size());
+    job_.begin("learning to rescore detections", scenes.size());
+    for_each_content(scenes, load_, job_, [&](size_t index, const SceneContent& content) {
+      const Scene& scene = scenes[index];
+      const Posterior posterior = infer(model_, scene, content, false, job_);
+      const std::span<const Region> truths = true_regions(set_.images[image_of[index]]);
+      examples[index] = {posterior.fold, claim_features(model_, scene, posterior),
+                         std::ranges::any_of(truths, &Region::is_judged)
+                             ? match_claims({truths, scene.box_claims})
+                             : std::vector(scene.box_claims.size(), Match::kIgnored)};
+    });
+    model_.rescoring = fit_rescoring(examples, settings().folds, job_);
+    for (size_t index = 0; index < scenes.size(); ++index) {
+      add_detections(model_,
+                     rescore(model_, scenes[index], examples[index].features, examples[index].fold),
+                     sample[image_of[index]].evidence);
+    }
+  }
+
+  void learn_whole_images() {
+    std::vector<LabelledImage> sample(std::min(
+        {set_.images.size(), kSampleImages, kSampleCells / model_.presence.labels.names.size()}));
+    job_.run("reading the evidence", sample.size(),
+             [&](size_t image) { sample[image] = labelled_image(image); });
+    learn_rescoring(sample);
+    learn_presence(sample, settings().folds, settings().seed, model_.presence, job_);
+    model_.completion =
+        learn_completion(model_.presence, sample, settings().folds, settings().seed, job_);
+    std::vector<Matrix> rows;
+    std::vector<int> tags;
+    for (size_t image = 0;
+         image < sample.size() && tags.size() * model_.presence.labels.size() < kSampleCells;
+         ++image) {
+      auto [labels, left_out] = tags_left_out(model_, set_.images[image], sample[image]);
+      tags.insert(tags.end(), labels.begin(), labels.end());
+      rows.push_back(std::move(left_out));
+      job_.checkpoint();
+    }
+    model_.norms.tag_noise = audit::fit_noise(stacked(rows), tags, model_.presence.labels, job_);
+  }
+
+  void store_judgements() {
+    std::vector<audit::Judgement>& judgements = model_.norms.judgements;
+    judgements.resize(set_.images.size());
+    job_.run("judging the labels", judgements.size(), [&](size_t image) {
+      std::vector<uint64_t> keys;
+      for (const size_t scene : set_.scenes_of_image[image]) {
+        keys.push_back(set_.keys[scene]);
+        if (scene >= set_.region_scenes) continue;
+        const SceneState& state = set_.states[scene];
+        judge_regions(model_, state.labels, known_[scene],
+                      probabilities(state.appearance, model_.log_prior), judgements[image]);
+      }
+      judge_tags(model_, set_.images[image], labelled_image(image), judgements[image]);
+      judgements[image].key = judgement_key(set_.images[image], keys);
+    });
+    std::ranges::sort(judgements, {}, &audit::Judgement::key);
+  }
+
+  const ContentLoader& load_;
   Job& job_;
   Model model_;
-  std::vector<SceneState> states_;
-  size_t pool_scenes_ = 0;
+  TrainingSet set_;
+  // For each scene with regions, their probabilities with use_labels.
+  std::vector<Matrix> known_;
 };
 
 }  // namespace
 
-Model train(std::vector<Scene> scenes, const ContentLoader& load, const Settings& settings,
+Model train(std::vector<Image> images, const ContentLoader& load, const Settings& settings,
             Job& job) {
-  return Trainer(std::move(scenes), settings, job).train(load);
+  return Trainer(std::move(images), load, settings, job).train();
 }
 
 }  // namespace scene::vsim

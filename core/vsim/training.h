@@ -4,9 +4,9 @@
 
 namespace scene::vsim {
 
-// The model depends on the scenes' names, boxes, labels and contents, and on nothing else: not on
-// their ids, their order or the number of threads.
-Model train(std::vector<Scene> scenes, const ContentLoader& load, const Settings& settings,
+// The model depends on the images' names, boxes, labels, claims and contents, and on nothing else:
+// not on their ids, their order or the number of threads.
+Model train(std::vector<Image> images, const ContentLoader& load, const Settings& settings,
             Job& job);
 
 }  // namespace scene::vsim

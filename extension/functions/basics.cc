@@ -13,11 +13,9 @@ constexpr int kPure = SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
 Value iou(Connection& /*connection*/, const Arguments& arguments) {
   std::array<double, 8> numbers{};
   for (size_t i = 0; i < numbers.size(); ++i) {
-    if (std::holds_alternative<Null>(arguments[i])) return {};
-    const auto* integer = std::get_if<int64_t>(&arguments[i]);
-    const auto* real = std::get_if<double>(&arguments[i]);
-    if (integer == nullptr && real == nullptr) fail("argument ", i + 1, " must be a number");
-    numbers[i] = integer != nullptr ? static_cast<double>(*integer) : *real;
+    const std::optional<double> number = arguments.number(i);
+    if (!number) return {};
+    numbers[i] = *number;
     if (i % 4 >= 2 && numbers[i] < 0)
       fail("argument ", i + 1, " is a width or a height, and is negative");
   }

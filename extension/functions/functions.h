@@ -1,22 +1,34 @@
 #pragma once
 
+#include "extension/aggregate_function.h"
 #include "extension/scalar_function.h"
 #include "extension/table_function.h"
 
 // The SQL functions. docs/sql.md describes each, and entry.cc registers them.
 namespace scene::sql {
 
+ScalarFunction scene_crop();
+ScalarFunction scene_draw();
 ScalarFunction scene_info();
 ScalarFunction scene_init();
 ScalarFunction scene_iou();
+ScalarFunction scene_report();
 ScalarFunction scene_train();
 ScalarFunction scene_version();
 
+AggregateFunction scene_average_precision();
+AggregateFunction scene_roc_auc();
+
+TableFunction scene_audit();
 TableFunction scene_evaluate();
 TableFunction scene_mixture();
 TableFunction scene_neighbors();
 TableFunction scene_posterior();
+TableFunction scene_presence();
+TableFunction scene_proposals();
 TableFunction scene_read();
+TableFunction scene_rescore();
+TableFunction scene_similar();
 TableFunction scene_topic_links();
 TableFunction scene_topics();
 

@@ -1,40 +1,32 @@
-#include <utility>
-
 #include "extension/functions/functions.h"
 #include "extension/scene_scan.h"
 
 namespace scene::sql {
 namespace {
 
-class MixtureScan : public SceneScan<Row> {
+class MixtureScan : public ImageScan<Row> {
  public:
   MixtureScan(const TableCall& call, Options& options, bool of_super_topics)
-      : SceneScan(call, options, options.flag("use_labels", false)),
+      : ImageScan(call, options, options.flag("use_labels", false)),
         of_super_topics_(of_super_topics) {}
 
  private:
-  Row compute(const Scene& scene, const SceneContent& content) override {
-    const std::vector<int> labels = work().visible_labels(scene);
-    // Where every label is given, no belief is read.
-    const Matrix beliefs = std::ranges::count(labels, -1) == 0
-                               ? Matrix::Zero(std::ssize(labels), work().model().prior.size())
-                               : work().posterior(scene, content)->joint;
-    const Matrix paths = vsim::scene_mixture(work().model(), beliefs, labels);
+  Row compute(const Image& image, const ImageContent& content) override {
+    const Matrix paths = work().mixture(image, content);
     if (of_super_topics_) return paths.rowwise().sum().transpose();
     return paths.colwise().sum();
   }
 
-  void add_scene_rows(const Scene& scene, const Row& weights, std::vector<Values>& rows) override {
-    // An image has one mixture: that of its first source.
-    if (std::exchange(last_image_, scene.image_id) == scene.image_id) return;
+  bool add_rows(const Image& image, const Row& weights, std::vector<Values>& rows) override {
+    const Scene& scene = image.front();
     for (Index topic = 0; topic < weights.size(); ++topic) {
       rows.push_back(
           {scene.image_id, int64_t{topic}, double{weights(topic)}, scene.image_id, scene.image});
     }
+    return false;
   }
 
   bool of_super_topics_;
-  std::optional<int64_t> last_image_;
 };
 
 std::unique_ptr<Scan> open(const TableCall& call) {

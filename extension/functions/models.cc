@@ -19,7 +19,7 @@ Value train(Connection& connection, const Arguments& arguments) {
   Corpus corpus(connection.db, selection);
   if (corpus.image_ids().empty())
     fail("nothing to train on: the corpus is empty, or the options choose no image");
-  return Blob{encode_model(vsim::train(corpus.all_scenes(job), corpus.loader(), settings, job))};
+  return Blob{encode_model(vsim::train(corpus.all_images(job), corpus.loader(), settings, job))};
 }
 
 Value info(Connection& connection, const Arguments& arguments) {

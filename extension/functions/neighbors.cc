@@ -4,11 +4,11 @@
 namespace scene::sql {
 namespace {
 
-class NeighborScan : public SceneScan<vsim::SceneNeighborhoods> {
+class NeighborScan : public RegionScan<vsim::SceneNeighborhoods> {
  public:
   NeighborScan(const TableCall& call, Options& options, int top_k,
                const std::optional<std::string>& space)
-      : SceneScan(call, options, false),
+      : RegionScan(call, options, false),
         top_k_(top_k),
         // A model knows its regions by image name and box, so it serves any database.
         find_ids_(
@@ -20,14 +20,14 @@ class NeighborScan : public SceneScan<vsim::SceneNeighborhoods> {
             "  ORDER BY l.name IS NOT ?6, r.id) "
             "FROM main.scene_image AS i WHERE i.name = ?1") {
     const vsim::Model& model = work().model();
+    model.require_regions();
     for (const vsim::NeighborLda& candidate : model.neighbor_models) {
       if (!space || &candidate == &model.neighbor_model(*space)) spaces_.push_back(&candidate);
     }
   }
 
  private:
-  vsim::SceneNeighborhoods compute(const Scene& scene, const SceneContent& content) override {
-    if (scene.regions.empty()) return {};
+  vsim::SceneNeighborhoods compute_scene(const Scene& scene, const SceneContent& content) override {
     const vsim::SceneState state = vsim::prepare(work().model(), scene, content, work().job());
     vsim::SceneNeighborhoods found;
     for (const vsim::NeighborLda* space : spaces_) {

@@ -6,13 +6,15 @@ namespace {
 
 using SharedPosterior = std::shared_ptr<const vsim::Posterior>;
 
-class PosteriorScan : public SceneScan<SharedPosterior> {
+class PosteriorScan : public RegionScan<SharedPosterior> {
  public:
   PosteriorScan(const TableCall& call, Options& options, int top_k)
-      : SceneScan(call, options, options.flag("use_labels", false)), top_k_(top_k) {}
+      : RegionScan(call, options, options.flag("use_labels", false)), top_k_(top_k) {
+    work().model().require_regions();
+  }
 
  private:
-  SharedPosterior compute(const Scene& scene, const SceneContent& content) override {
+  SharedPosterior compute_scene(const Scene& scene, const SceneContent& content) override {
     return work().posterior(scene, content);
   }
 

@@ -29,6 +29,7 @@ enum Column : uint8_t {
   kSource,
   kPolygon,
   kMask,
+  kArea,
   kCrowd,
   kLabelNumber,
   kFlaw,
@@ -155,6 +156,7 @@ class ReadScan : public Scan {
       row[kSource] = text_or_null(options_.source);
       row[kPolygon] = text_or_null(object.polygon);
       row[kMask] = text_or_null(object.mask);
+      row[kArea] = or_null(object.area);
       row[kCrowd] = static_cast<int64_t>(object.crowd);
     }
   }
@@ -187,6 +189,7 @@ TableFunction scene_read() {
                       "source TEXT",
                       "polygon TEXT",
                       "mask TEXT",
+                      "area REAL",
                       "crowd INTEGER",
                       "label_number INTEGER",
                       "flaw TEXT",

@@ -1,0 +1,36 @@
+#include "core/audit/checks.h"
+
+namespace scene::audit {
+
+bool Query::wants(Kind kind, double score) const {
+  return kinds[kind] && score >= min_score && (kind == kWrongLabel || score >= kLeastScore);
+}
+
+Finding Subject::finding(Kind kind, double score, const Region* region) const {
+  Finding found{kind, score, image.front().image_id, image.front().image};
+  if (region != nullptr)
+    std::tie(found.region_id, found.label) = std::tie(region->id, region->label);
+  return found;
+}
+
+void drop_repeats(Findings& findings) {
+  const auto subject_of = [](const Finding& finding) {
+    return std::tie(finding.kind, finding.region_id,
+                    finding.label.empty() ? finding.suggestion : finding.label);
+  };
+  std::ranges::stable_sort(findings, std::greater(), &Finding::score);
+  std::ranges::stable_sort(findings, {}, subject_of);
+  findings.erase(std::ranges::unique(findings, {}, subject_of).begin(), findings.end());
+}
+
+std::string why_too_small(const vsim::Model& model) {
+  constexpr int kFewestImages = 30;
+  constexpr int kFewestLabels = 100;
+  const auto labels = static_cast<int64_t>(model.labels.count_row().sum());
+  if (model.presence.images >= kFewestImages && labels >= kFewestLabels) return {};
+  return concat("the corpus is too small to judge its labels: the model was trained on ", labels,
+                " labels in ", model.presence.images, " images, and it takes at least ",
+                kFewestLabels, " in ", kFewestImages);
+}
+
+}  // namespace scene::audit

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/audit/finding.h"
+#include "core/vsim/model.h"
+
+// The checks that need only one image.
+namespace scene::audit {
+
+struct Subject {
+  const vsim::Model& model;
+  const Image& image;
+  const ImageContent& content;
+  const Query& query;
+
+  // With the image and, if there is one, the region and its label filled in.
+  Finding finding(Kind kind, double score, const Region* region = nullptr) const;
+};
+
+// Wrong labels of regions and tags, and labels that the rest imply.
+void check_labels(const Subject& subject, const Judgement& judgement, Findings& findings);
+// Odd and duplicate boxes.
+void check_boxes(const Subject& subject, Findings& findings, Job& job);
+// Whatever is at odds with a confident claim. What has no given label is missing from the image.
+void check_claims(const Subject& subject, Findings& findings, Job& job);
+
+// Of findings that say the same, keeps the likeliest.
+void drop_repeats(Findings& findings);
+
+// Why the model cannot tell wrong or missing labels, or nothing if it can.
+std::string why_too_small(const vsim::Model& model);
+
+}  // namespace scene::audit

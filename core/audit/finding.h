@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace scene::audit {
+
+enum Kind : uint8_t {
+  kWrongLabel,
+  kMissingLabel,
+  kOddBox,
+  kDuplicateBox,
+  kBadPicture,
+  kDuplicateImage,
+  kSplitLeak,
+  kLabelAlias,
+  kKinds,
+};
+constexpr std::array<const char*, kKinds> kKindNames{
+    "wrong_label", "missing_label",   "odd_box",    "duplicate_box",
+    "bad_picture", "duplicate_image", "split_leak", "label_alias"};
+
+// A likely mistake. Empty text means that a value is absent.
+struct Finding {
+  Kind kind = kWrongLabel;
+  // The probability that it is one.
+  double score = 0;
+  std::optional<int64_t> image_id = {};
+  std::string image = {};
+  std::optional<int64_t> region_id = {};
+  // The given label, and the one to give.
+  std::string label = {};
+  std::string suggestion = {};
+  std::string reason = {};
+  // What it repeats, or the detection that it is at odds with.
+  std::optional<int64_t> other_image_id = {};
+  std::optional<int64_t> other_region_id = {};
+};
+using Findings = std::vector<Finding>;
+
+// Which findings to list.
+struct Query {
+  std::bitset<kKinds> kinds;
+  double min_score = 0.5;
+
+  bool wants(Kind kind, double score) const;
+};
+
+}  // namespace scene::audit

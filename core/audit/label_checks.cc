@@ -1,0 +1,78 @@
+#include "core/audit/checks.h"
+#include "core/base/text.h"
+#include "core/vsim/judgement.h"
+
+namespace scene::audit {
+namespace {
+
+using Counts = std::map<std::string, int>;
+
+// "among 6 sheep and 1 dog": the commonest few labels, less one of `own`.
+std::string company(const Counts& counts, const std::string& own) {
+  constexpr size_t kNamed = 3;
+  std::vector<std::pair<int, const std::string*>> others;
+  for (const auto& [label, count] : counts) {
+    if (const int rest = count - (label == own ? 1 : 0); rest > 0)
+      others.emplace_back(rest, &label);
+  }
+  if (others.empty()) return "alone";
+  std::ranges::stable_sort(others, std::greater(), [](const auto& entry) { return entry.first; });
+  std::string text = "among ";
+  for (size_t index = 0; index < std::min(others.size(), kNamed); ++index) {
+    if (index > 0) text += index + 1 == others.size() ? " and " : ", ";
+    text += std::to_string(others[index].first) + " " + *others[index].second;
+  }
+  return others.size() > kNamed ? text + " and more" : text;
+}
+
+void explain(const Verdict& verdict, const Labels& labels, const Counts& counts, Finding& finding) {
+  finding.reason = finding.label + " " + company(counts, finding.label);
+  if (verdict.given < 0) finding.reason += "; the model does not know this label";
+  if (verdict.suggestion < 0) return;
+  finding.suggestion = labels[verdict.suggestion];
+  if (verdict.probability >= verdict.suggested) {
+    finding.reason += "; fits, " + rounded(verdict.probability);
+  } else {
+    finding.reason +=
+        (verdict.looks_like == verdict.suggestion ? "; looks like " : "; the scene suggests ") +
+        finding.suggestion + ", " + rounded(verdict.suggested);
+  }
+}
+
+}  // namespace
+
+void check_labels(const Subject& subject, const Judgement& judgement, Findings& findings) {
+  const vsim::Model& model = subject.model;
+  Counts counts;
+  for (const std::string& label : given_labels(subject.image)) ++counts[label];
+  size_t next = 0;
+  for (const Scene& scene : subject.image) {
+    const bool is_judged = vsim::is_judged(scene);
+    for (const Region& region : scene.regions) {
+      Verdict verdict =
+          is_judged && next < judgement.regions.size() ? judgement.regions[next++] : Verdict();
+      if (region.crowd) verdict.wrong = 0;
+      if (region.label.empty() || !subject.query.wants(kWrongLabel, verdict.wrong)) continue;
+      Finding& finding =
+          findings.emplace_back(subject.finding(kWrongLabel, verdict.wrong, &region));
+      explain(verdict, model.labels, counts, finding);
+      if (region.crowd) finding.reason = "a crowd, which is not judged";
+    }
+  }
+  for (const Verdict& verdict : judgement.tags) {
+    if (!subject.query.wants(kWrongLabel, verdict.wrong)) continue;
+    Finding& finding = findings.emplace_back(subject.finding(kWrongLabel, verdict.wrong));
+    finding.label = model.presence.labels[verdict.given];
+    explain(verdict, model.presence.labels, counts, finding);
+    finding.reason = concat("the tag ", finding.reason);
+  }
+  for (const auto [label, score] : judgement.omissions) {
+    if (!subject.query.wants(kMissingLabel, score)) continue;
+    Finding& finding = findings.emplace_back(subject.finding(kMissingLabel, score));
+    finding.suggestion = model.presence.labels[label];
+    finding.reason = "no " + finding.suggestion + " " + company(counts, "") +
+                     "; such scenes nearly always have one";
+  }
+}
+
+}  // namespace scene::audit

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "core/base/json.h"
+#include "core/corpus/scene.h"
+
+namespace scene::report {
+
+// The pictures of a report. Each is asked for by its place, and all are made at the end.
+class Album {
+ public:
+  using ImageLoader = std::function<Image(int64_t)>;
+
+  size_t thumbnail(int64_t image_id);
+  // With its boxes, for the page to draw.
+  size_t scene(int64_t image_id);
+  // The region with a margin, and its box.
+  size_t crop(int64_t image_id, int64_t region_id);
+
+  // For each place: a JPEG in base 64, and boxes in fractions of it. Null where there is none.
+  Json develop(const ImageLoader& image_of, const ContentLoader& load, Job& job) const;
+
+ private:
+  struct View {
+    int64_t image_id;
+    int side;
+    std::optional<int64_t> region_id;
+
+    auto operator<=>(const View&) const = default;
+  };
+
+  size_t place_of(const View& view);
+
+  std::map<View, size_t> places_;
+};
+
+}  // namespace scene::report

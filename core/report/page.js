@@ -1,0 +1,180 @@
+"use strict";
+// The data set's text reaches the page only as text nodes and properties, never as markup.
+const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+const whole = (number) => number.toLocaleString("en");
+const percent = (share) => `${Math.round(100 * share)}%`;
+const spaced = (kind) => kind.replace("_", " ");
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function views(places, finding = {}) {
+  const row = element("div", { className: "views" });
+  for (const view of places.map((place) => data.views[place]).filter(Boolean)) {
+    const picture = element("img", { src: `data:image/jpeg;base64,${view.jpeg}`, alt: "" });
+    const frame = element("div", { className: "view" }, picture);
+    for (const { id, label, box } of view.boxes) {
+      const role = id === finding.region ? "subject" : id === finding.other_region ? "other" : "";
+      const outline = element("div", { className: `box ${role}`, title: label });
+      ["left", "top", "width", "height"].forEach((side, i) => {
+        outline.style[side] = `${100 * box[i]}%`;
+      });
+      frame.append(outline);
+    }
+    row.append(frame);
+  }
+  return row;
+}
+
+// Each row is a list of cells, and the first `texts` of them are not numbers.
+function table(heads, rows, texts) {
+  const line = (tag, cells) =>
+    element("tr", {}, ...cells.map((cell, i) => element(tag, { className: i < texts ? "" : "number" }, cell)));
+  return element("table", {}, line("th", heads), ...rows.map((cells) => line("td", cells)));
+}
+
+const decisions = new Map();
+
+function showScript() {
+  const ticked = data.findings.filter((finding) => decisions.has(finding));
+  // Aliases go last, since the other statements name the labels as they are now.
+  const last = (finding) => Number(finding.kind === "label_alias");
+  const statements = ticked.sort((a, b) => last(a) - last(b)).map((finding) => decisions.get(finding));
+  byId("script").hidden = ticked.length === 0;
+  byId("ticked").textContent = `${ticked.length} ticked`;
+  byId("sql").value = ["BEGIN;", ...statements, "COMMIT;", ""].join("\n");
+}
+
+function tick(finding, name, text) {
+  const input = element("input", { type: "checkbox", className: name });
+  input.addEventListener("change", () => {
+    for (const other of input.closest("article").querySelectorAll("input")) {
+      if (other !== input) other.checked = false;
+    }
+    if (input.checked) decisions.set(finding, finding[name]);
+    else decisions.delete(finding);
+    showScript();
+  });
+  return element("label", {}, input, " ", text);
+}
+
+function card(finding) {
+  const place = [finding.image, finding.region && `region ${finding.region}`].filter(Boolean);
+  return element(
+    "article",
+    {},
+    element("h3", {}, spaced(finding.kind), element("span", {}, finding.score.toFixed(2))),
+    views(finding.views, finding),
+    element("p", {}, finding.reason),
+    element("small", {}, place.join(", ")),
+    finding.accept ? tick(finding, "accept", finding.action) : "",
+    tick(finding, "dismiss", "Leave, and mark as checked"),
+  );
+}
+
+function showFindings() {
+  const cards = data.findings.map(card);
+  for (const made of cards) byId("cards").append(made);
+  const named = data.findings.flatMap((finding) => [finding.label, finding.suggestion]);
+  const labels = [...new Set(named)].filter(Boolean).sort();
+  const kinds = data.kinds.map(({ kind, count }) => new Option(`${spaced(kind)} (${whole(count)})`, kind));
+  byId("kind").append(new Option("all", ""), ...kinds);
+  byId("label").append(new Option("all", ""), ...labels.map((label) => new Option(label, label)));
+  const total = data.kinds.reduce((sum, { count }) => sum + count, 0);
+  const filter = () => {
+    const [kind, label] = [byId("kind").value, byId("label").value];
+    data.findings.forEach((finding, i) => {
+      const hasLabel = !label || finding.label === label || finding.suggestion === label;
+      cards[i].hidden = !hasLabel || (kind !== "" && finding.kind !== kind);
+    });
+    const shown = cards.filter((made) => !made.hidden).length;
+    const more = total > cards.length ? "; scene_audit lists them all" : "";
+    byId("shown").textContent = total ? `${whole(shown)} of ${whole(total)} shown${more}` : "Nothing to list.";
+  };
+  byId("kind").onchange = byId("label").onchange = filter;
+  filter();
+  byId("copy").onclick = () => {
+    byId("sql").select();
+    // The clipboard API is withheld from pages served over plain HTTP.
+    document.execCommand("copy");
+  };
+}
+
+function showScenes() {
+  const subTopic = ({ topic, weight, labels, views: places }) =>
+    element(
+      "article",
+      {},
+      element("small", {}, `Sub-topic ${topic}, ${percent(weight)}`),
+      labels.map((entry) => `${entry.label} ${percent(entry.weight)}`).join(", "),
+      views(places),
+    );
+  for (const { super_topic: number, share, topics } of data.scenes) {
+    const head = element("h3", {}, `Super-topic ${number}`, element("small", {}, percent(share)));
+    byId("scenes").append(element("div", { className: "scene" }, head, ...topics.map(subTopic)));
+  }
+}
+
+function showConfusions() {
+  const rows = data.confusions.map((row) => [row.given, row.preferred, whole(row.regions), percent(row.regions / row.of)]);
+  byId("confusions").append(rows.length ? table(["Given", "Preferred", "Regions", "Share of given"], rows, 2) : "None.");
+}
+
+function showCalibration() {
+  const shape = (tag, attributes, ...children) => {
+    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+    made.append(...children);
+    return made;
+  };
+  const x = (share) => 50 + 280 * share;
+  const y = (share) => 295 - 280 * share;
+  const line = (x1, y1, x2, y2) => shape("line", { x1: x(x1), y1: y(y1), x2: x(x2), y2: y(y2) });
+  const grid = [0, 0.25, 0.5, 0.75, 1].flatMap((at) => [
+    line(at, 0, at, 1),
+    line(0, at, 1, at),
+    shape("text", { x: x(at), y: 310 }, percent(at)),
+    shape("text", { x: 33, y: y(at) + 4 }, percent(at)),
+  ]);
+  const most = Math.max(...data.calibration.map((bin) => bin.regions));
+  const dot = (bin) =>
+    shape(
+      "circle",
+      { cx: x(bin.probability), cy: y(bin.agreed), r: 2 + 6 * Math.sqrt(bin.regions / most) },
+      shape("title", {}, `${whole(bin.regions)} regions: said ${percent(bin.probability)}, was ${percent(bin.agreed)}`),
+    );
+  const plot = shape(
+    "svg",
+    { viewBox: "0 0 350 335", role: "img", "aria-label": "Agreement against probability" },
+    ...grid,
+    line(0, 0, 1, 1),
+    shape("polyline", { points: data.calibration.map((bin) => `${x(bin.probability)},${y(bin.agreed)}`).join(" ") }),
+    ...data.calibration.map(dot),
+    shape("text", { x: x(0.5), y: 328 }, "Probability of the top label"),
+    shape("text", { transform: `translate(12 ${y(0.5)}) rotate(-90)` }, "Share that is the given label"),
+  );
+  byId("calibration").append(data.calibration.length ? plot : "No region was judged.");
+}
+
+function showCounts() {
+  const splits = [...new Set(data.counts.flatMap((row) => row.splits.map(([split]) => split)))].sort();
+  const total = (row) => row.splits.reduce((sum, [, count]) => sum + count, 0);
+  const rows = data.counts
+    .sort((a, b) => total(b) - total(a))
+    .map((row) => [row.label, ...splits.map((split) => whole(new Map(row.splits).get(split) ?? 0)), whole(total(row))]);
+  byId("counts").append(table(["Label", ...splits.map((split) => split || "no split"), "Total"], rows, 1));
+}
+
+const { images, regions, labels } = data.totals;
+byId("totals").textContent = `${whole(images)} images, ${whole(regions)} regions, ${whole(labels)} labels. Model: ${data.model}`;
+byId("notice").textContent = data.notice;
+byId("notice").hidden = !data.notice;
+showFindings();
+showScenes();
+showConfusions();
+showCalibration();
+showCounts();

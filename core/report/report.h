@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/audit/finding.h"
+#include "core/report/album.h"
+#include "core/report/tally.h"
+
+namespace scene::report {
+
+// What a reader can do about a finding, as statements that the page only copies out.
+struct Remedy {
+  // Such as "Relabel as sheep". Both are empty where only a person can mend it.
+  std::string action;
+  std::string accept;
+  std::string dismiss;
+};
+
+struct Contents {
+  std::string model_name;
+  const vsim::Model& model;
+  const Tally& tally;
+  // The likeliest first.
+  const audit::Findings& findings;
+  // The most that are shown of each kind. Zero means all.
+  size_t shown_of_kind;
+  std::function<Remedy(const audit::Finding&)> remedy_for;
+  Album::ImageLoader image_of;
+  ContentLoader load;
+};
+
+// One HTML page that needs nothing else.
+std::string write_page(const Contents& contents, Job& job);
+
+}  // namespace scene::report

@@ -1,0 +1,104 @@
+#include "core/report/tally.h"
+
+#include "core/vsim/judgement.h"
+#include "core/vsim/mixture.h"
+
+namespace scene::report {
+
+Tally::Tally(const vsim::Model& model)
+    : model_(model), judged_(model.labels.size()), examples_(model.scene_topics.back().topics()) {}
+
+void Tally::add(const Image& image, const audit::Judgement& judgement) {
+  ++images_;
+  for (const std::string& label : given_labels(image)) ++counts_[label][image.front().split];
+  size_t next = 0;
+  for (const Scene& scene : image) {
+    regions_ += std::ssize(scene.regions);
+    if (!vsim::is_judged(scene)) continue;
+    for (const Region& region : scene.regions) {
+      if (next < judgement.regions.size() && region.is_judged())
+        add_verdict(judgement.regions[next]);
+      ++next;
+    }
+  }
+  consider_as_example(image.front());
+}
+
+void Tally::add_verdict(const audit::Verdict& verdict) {
+  if (verdict.given < 0) return;
+  const bool agreed = verdict.suggestion < 0 || verdict.probability >= verdict.suggested;
+  const double top = std::clamp(agreed ? verdict.probability : verdict.suggested, 0.0F, 0.9999F);
+  Bin& bin = bins_[static_cast<size_t>(top * static_cast<double>(bins_.size()))];
+  ++bin.regions;
+  bin.agreed += agreed ? 1 : 0;
+  bin.probability += top;
+  ++judged_[verdict.given];
+  if (!agreed) ++confused_[{verdict.given, verdict.suggestion}];
+}
+
+void Tally::consider_as_example(const Scene& scene) {
+  constexpr size_t kConsidered = 5000;
+  constexpr size_t kKept = 4;
+  if (!scene.has_pixels || considered_ == kConsidered) return;
+  std::vector<int> labels = model_.has_regions() ? model_.labels_of(scene) : model_.tags_of(scene);
+  std::erase(labels, -1);
+  if (labels.empty()) return;
+  ++considered_;
+  const auto distinct = static_cast<float>(count_terms(labels).size());
+  const Row mixture = vsim::mixture_of_labels(model_, std::move(labels)).colwise().sum();
+  Index topic = 0;
+  // Several labels that agree show a scene better than one alone.
+  const float fit = mixture.maxCoeff(&topic) * distinct / (distinct + 1);
+  auto& best = examples_[topic];
+  const std::pair entry(-fit, scene.image_id);
+  best.insert(std::ranges::upper_bound(best, entry), entry);
+  if (best.size() > kKept) best.pop_back();
+}
+
+Json Tally::totals() const {
+  return {{"images", images_}, {"regions", regions_}, {"labels", counts_.size()}};
+}
+
+Json Tally::label_counts() const {
+  Json rows = Json::array();
+  for (const auto& [label, by_split] : counts_) {
+    Json splits = Json::array();
+    for (const auto& [split, count] : by_split) splits.push_back(Json::array({split, count}));
+    rows.push_back({{"label", label}, {"splits", splits}});
+  }
+  return rows;
+}
+
+Json Tally::confusions() const {
+  constexpr size_t kListed = 25;
+  std::vector<std::pair<std::pair<int, int>, int64_t>> pairs(confused_.begin(), confused_.end());
+  std::ranges::stable_sort(pairs, std::greater(), [](const auto& entry) { return entry.second; });
+  Json rows = Json::array();
+  for (const auto& [pair, count] : std::span(pairs).first(std::min(kListed, pairs.size()))) {
+    rows.push_back({{"given", model_.labels[pair.first]},
+                    {"preferred", model_.labels[pair.second]},
+                    {"regions", count},
+                    {"of", judged_[pair.first]}});
+  }
+  return rows;
+}
+
+Json Tally::calibration() const {
+  Json rows = Json::array();
+  for (const Bin& bin : bins_) {
+    if (bin.regions == 0) continue;
+    const auto regions = static_cast<double>(bin.regions);
+    rows.push_back({{"regions", bin.regions},
+                    {"probability", bin.probability / regions},
+                    {"agreed", static_cast<double>(bin.agreed) / regions}});
+  }
+  return rows;
+}
+
+std::vector<int64_t> Tally::examples_of(Index topic) const {
+  std::vector<int64_t> ids;
+  for (const auto& [fit, id] : examples_[topic]) ids.push_back(id);
+  return ids;
+}
+
+}  // namespace scene::report

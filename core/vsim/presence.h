@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+
+#include "core/corpus/labels.h"
+#include "core/vsim/folds.h"
+
+// Whether a label is anywhere in an image, from whatever is known of it but its given labels.
+namespace scene::vsim {
+
+// Each is empty where the image has none. All but the picture's have a column a label.
+struct ImageEvidence {
+  enum Kind : uint8_t { kPicture, kClaims, kRegions, kDetections, kKinds };
+
+  int fold = 0;
+  // The whole picture's features; the log odds of the claims about it; and the probability that
+  // some region, and that some detection, has the label.
+  std::array<Row, kKinds> rows = {};
+
+  // A bit for each kind that is there.
+  unsigned kinds() const;
+};
+
+struct Presence {
+  // Those of tags and of regions, counted in images.
+  Labels labels;
+  int32_t images = 0;
+  // The kinds of evidence that training saw.
+  uint32_t kinds = 0;
+  int32_t picture_length = 0;
+  // For each label: the mean and spread of its claims' log odds, and their mean probability.
+  Matrix claim_moments;
+  FoldedNetwork picture_network;
+  FoldedNetwork claims_network;
+  // The weights of a logistic regression that all labels share, for each set of kinds.
+  Matrix pools;
+
+  // What a network reads of the picture or the claims. Zeros if the image has none, and no column
+  // if training saw none.
+  Matrix inputs(const ImageEvidence& image, ImageEvidence::Kind kind) const;
+  Row probabilities(const ImageEvidence& image) const;
+
+  static auto fields(auto& self) {
+    return std::tie(self.labels, self.images, self.kinds, self.picture_length, self.claim_moments,
+                    self.picture_network, self.claims_network, self.pools);
+  }
+  void restore() const;
+};
+
+struct LabelledImage {
+  ImageEvidence evidence;
+  // How often the image has each label, as a tag or on a region.
+  Row counts;
+};
+
+// Sets all but the labels and the number of images.
+void learn_presence(std::span<const LabelledImage> images, int folds, uint64_t seed,
+                    Presence& presence, Job& job);
+
+}  // namespace scene::vsim

@@ -1,0 +1,42 @@
+#include "extension/functions/functions.h"
+#include "extension/scene_scan.h"
+
+namespace scene::sql {
+namespace {
+
+class PresenceScan : public ImageScan<Row> {
+ public:
+  PresenceScan(const TableCall& call, Options& options) : ImageScan(call, options, false) {}
+
+ private:
+  Row compute(const Image& image, const ImageContent& content) override {
+    return work().presence(image, content);
+  }
+
+  bool add_rows(const Image& image, const Row& probabilities, std::vector<Values>& rows) override {
+    int64_t rank = 0;
+    for (const Index label : largest_first(cells(probabilities), 0)) {
+      rows.push_back({image.front().image_id, image.front().image,
+                      work().model().presence.labels[label], double{probabilities(label)}, ++rank});
+    }
+    return false;
+  }
+};
+
+std::unique_ptr<Scan> open(const TableCall& call) {
+  Options options(call.arguments.options(1));
+  return std::make_unique<PresenceScan>(call, options);
+}
+
+}  // namespace
+
+TableFunction scene_presence() {
+  return {.name = "scene_presence",
+          .columns = {"image_id INTEGER", "image TEXT", "label TEXT", "probability REAL",
+                      "rank INTEGER"},
+          .arguments = {"model", "options"},
+          .keys = {"image_id", "image"},
+          .open = open};
+}
+
+}  // namespace scene::sql

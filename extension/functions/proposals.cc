@@ -1,0 +1,56 @@
+#include "core/vsim/proposals.h"
+
+#include "extension/functions/functions.h"
+#include "extension/scene_scan.h"
+
+namespace scene::sql {
+namespace {
+
+using Proposals = std::vector<vsim::Proposal>;
+
+class ProposalScan : public ImageScan<Proposals> {
+ public:
+  ProposalScan(const TableCall& call, Options& options, int top_k)
+      : ImageScan(call, options, false), top_k_(top_k) {
+    if (work().model().objectness.empty()) {
+      fail("the model was trained on no picture with a labelled region, so it cannot propose any");
+    }
+  }
+
+ private:
+  Proposals compute(const Image& image, const ImageContent& content) override {
+    return vsim::propose(work().model(), image.front(), content.front().pixels, top_k_,
+                         work().job());
+  }
+
+  bool add_rows(const Image& image, const Proposals& proposals,
+                std::vector<Values>& rows) override {
+    int64_t rank = 0;
+    for (const auto& [box, objectness, label, score] : proposals) {
+      rows.push_back({image.front().image_id, image.front().image, box.x, box.y, box.w, box.h,
+                      work().model().labels[label], score, objectness, ++rank});
+    }
+    return false;
+  }
+
+  int top_k_;
+};
+
+std::unique_ptr<Scan> open(const TableCall& call) {
+  Options options(call.arguments.options(1));
+  const int top_k = options.count("top_k", 20, 0, kLargestTopK);
+  return std::make_unique<ProposalScan>(call, options, top_k);
+}
+
+}  // namespace
+
+TableFunction scene_proposals() {
+  return {.name = "scene_proposals",
+          .columns = {"image_id INTEGER", "image TEXT", "x REAL", "y REAL", "w REAL", "h REAL",
+                      "label TEXT", "score REAL", "objectness REAL", "rank INTEGER"},
+          .arguments = {"model", "options"},
+          .keys = {"image_id", "image"},
+          .open = open};
+}
+
+}  // namespace scene::sql
