@@ -73,13 +73,17 @@ Matrix appearance_alone(const Model& model, const Scene& input, const SceneConte
 Matrix blend_known(const Model& model, const SceneState& scene, const Matrix& known_ratios,
                    const Matrix& inferred) {
   const Row shares = known_shares(scene);
-  if (shares.sum() == 0) return inferred;
-  Matrix ratios = inferred;
+  Matrix ratios = inferred.cwiseMax(1e-30F);
   kernels::log_in_place(cells(ratios));
   ratios.rowwise() -= model.log_prior;
   const Row rest = 1 - shares.array();
-  return probabilities(shares.asDiagonal() * known_ratios + rest.asDiagonal() * ratios,
-                       model.log_prior);
+  Matrix blended = probabilities(shares.asDiagonal() * known_ratios + rest.asDiagonal() * ratios,
+                                 model.log_prior);
+  // Exactly as in a scene with no label, so that not even rounding shows a region's own.
+  for (Index region = 0; region < blended.rows(); ++region) {
+    if (shares(region) == 0) blended.row(region) = inferred.row(region);
+  }
+  return blended;
 }
 
 Posterior infer(const Model& model, const Scene& input, const SceneContent& content,

@@ -1,6 +1,5 @@
 """Region labelling: quality, speed and memory."""
 
-import functools
 import itertools
 import os
 import signal
@@ -9,24 +8,8 @@ import subprocess
 import time
 from pathlib import Path
 
-from harness import SCRATCH, measured_shell, show, timed
+from harness import coco256, show, timed, training
 from support import DATA, LIBRARY, connect, evaluate, info, load, one, rows, train
-
-TRAIN = """INSERT INTO scene_model(name, data) VALUES ('%s', scene_train('vsim', '{"split":"train"}'))"""
-
-
-@functools.cache
-def coco256():
-    database = SCRATCH / "coco256.db"
-    seconds, megabytes = measured_shell(
-        database,
-        "SELECT scene_init()",
-        f"INSERT INTO scene_import SELECT * FROM scene_read('{DATA}/coco256/data.yaml')",
-        TRAIN % "m",
-        """SELECT * FROM scene_posterior('m', '{"split":"val"}')""",
-    )
-    show("coco256 in the shell: import, train, score val", seconds=seconds, peak_MB=megabytes)
-    return database
 
 
 def show_quality(name, db, model, **selection):
@@ -84,7 +67,7 @@ def interrupts():
     )
     delays = []
     for share in (0.02, 0.2, 0.5, 0.8):
-        shell = ["sqlite3", coco256(), f".load {LIBRARY}", TRAIN % "stopped"]
+        shell = ["sqlite3", coco256(), f".load {LIBRARY}", training("stopped", split="train")]
         with subprocess.Popen(shell, stderr=subprocess.DEVNULL) as process:
             time.sleep(share * (polls[-1] - polls[0]))
             process.send_signal(signal.SIGINT)
@@ -102,4 +85,4 @@ def kernels():
     subprocess.run([program, DATA / "coco256/images/val"], check=True, env=environment)
 
 
-BENCHMARKS = {work.__name__: work for work in (quality, latency, interrupts, kernels)}
+BENCHMARKS = (quality, latency, interrupts, kernels)

@@ -8,11 +8,15 @@ from pathlib import Path
 def main(build, data, *names):
     os.environ["SCENE_LIBRARY"] = str(Path(build, "scene.so").resolve())
     os.environ["SCENE_DATA"] = str(Path(data).resolve())
-    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "sql"))
+    root = Path(__file__).resolve().parents[2]
+    sys.path[:0] = [str(root / "tests/sql"), str(root / "samples")]
     # These read the environment as they load.
+    import detectors
     import labelling
+    import mistakes
 
-    benchmarks = {**labelling.BENCHMARKS}
+    modules = (labelling, mistakes, detectors)
+    benchmarks = {work.__name__: work for module in modules for work in module.BENCHMARKS}
     if unknown := set(names) - set(benchmarks):
         sys.exit(f"unknown benchmark {', '.join(unknown)}; there are {', '.join(benchmarks)}")
     for name in names or benchmarks:

@@ -3,6 +3,7 @@
 #include "core/learning/pool.h"
 #include "core/learning/projection.h"
 #include "core/metrics/classification.h"
+#include "core/metrics/ranking.h"
 #include "tests/core/support.h"
 
 namespace scene {
@@ -98,17 +99,17 @@ TEST(Pool, RecoversPlantedWeightsOfEitherSign) {
 TEST(Metrics, AveragePrecisionEqualsItsDefinitionWithTies) {
   Random random(6);
   for (int trial = 0; trial < 200; ++trial) {
-    std::vector<float> positives(1 + random.below(8));
-    std::vector<float> negatives(random.below(12));
+    std::vector<double> positives(1 + random.below(8));
+    std::vector<double> negatives(random.below(12));
     for (auto* scores : {&positives, &negatives})
       std::ranges::generate(*scores, [&] { return random.below(6); });
     double expected = 0;
-    for (const float threshold : positives) {
-      const auto reaches = [&](float score) { return score >= threshold; };
+    for (const double threshold : positives) {
+      const auto reaches = [&](double score) { return score >= threshold; };
       const double hits = std::ranges::count_if(positives, reaches);
       expected += hits / (hits + std::ranges::count_if(negatives, reaches)) / positives.size();
     }
-    EXPECT_NEAR(average_precision(positives, negatives), expected, 1e-12);
+    EXPECT_NEAR(average_precision({positives, negatives}), expected, 1e-12);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "core/base/model_blob.h"
 
-#include "core/vsim/inference.h"
+#include "core/audit/checks.h"
+#include "core/vsim/judgement.h"
 #include "core/vsim/training.h"
 #include "tests/core/support.h"
 
@@ -12,7 +13,7 @@ class ModelBlob : public testing::Test {
   void SetUp() override {
     Random random(1);
     for (int image = 0; image < 8; ++image) {
-      Scene& scene = scenes.emplace_back();
+      Scene& scene = images.emplace_back(1).front();
       scene.image = std::to_string(image);
       for (int region = 0; region < 3; ++region) {
         scene.regions.push_back(
@@ -32,10 +33,10 @@ class ModelBlob : public testing::Test {
                             .neighbors = 3,
                             .rounds = 1,
                             .folds = 2};
-    return encode_model(train(scenes, [this](const Scene&) { return content; }, settings, job));
+    return encode_model(train(images, [this](const Scene&) { return content; }, settings, job));
   }
 
-  std::vector<Scene> scenes;
+  std::vector<Image> images;
   SceneContent content;
   Job job;
 };
@@ -68,8 +69,13 @@ TEST_F(ModelBlob, ResealedDamageIsRefusedOrHarmless) {
       try {
         const auto model = decode_model<Model>(seal_model(changed));
         EXPECT_FALSE(describe(model).empty());
-        EXPECT_TRUE(
-            infer(model, scenes[0], content, model.labels_of(scenes[0]), job).joint.allFinite());
+        EXPECT_TRUE(infer(model, images[0][0], content, true, job).joint.allFinite());
+        audit::Findings findings;
+        const ImageContent contents{content};
+        const audit::Query query{.kinds = ~0ULL, .min_score = 0};
+        const audit::Subject subject{model, images[0], contents, query};
+        audit::check_labels(subject, judge(model, images[0], {content}, job), findings);
+        audit::check_boxes(subject, findings, job);
       } catch (const Error&) {
         ++refused;
       }

@@ -28,7 +28,7 @@ from support import LIBRARY, add, dump, fails, one, posterior, rows, train
         ("SELECT * FROM scene_posterior()", "argument 1 must be the name of a model"),
         ("""SELECT * FROM scene_posterior('m', '{"use_labels":"no"}')""", "true or false"),
         ("""SELECT * FROM scene_posterior('m', '{"top_k":-1}')""", "top_k"),
-        ("""SELECT * FROM scene_posterior('m', '{"source":"x"}')""", "no region has the source"),
+        ("""SELECT * FROM scene_posterior('m', '{"source":"x"}')""", "no region or tag has the source"),
         ("""SELECT * FROM scene_posterior('m', '{"images":"x; --"}')""", "no such table: x; --"),
         ("""SELECT * FROM scene_posterior('m', '{"images":"scene_meta"}')""", "one column"),
         ("""SELECT * FROM scene_neighbors('m', '{"space":"x"}')""", "it has colour"),
@@ -56,7 +56,7 @@ def test_nothing_to_learn_from(db):
     with fails("corpus is empty"):
         train(db)
     add(db, image="a", x=1, y=1, w=1, h=1)
-    with fails("no chosen region has a given label"):
+    with fails("no chosen region or image has a given label"):
         train(db)
 
 

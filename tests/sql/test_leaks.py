@@ -48,11 +48,14 @@ def test_val_changes_no_byte_of_the_model(small, small_folder, preset):
     assert train(other, split="train", preset=preset, **QUICK) == before
 
 
-def test_crowds_and_detections_are_not_trained_on(small):
-    before = train(small, **QUICK)
+def test_crowds_and_detections_are_never_truth(small):
+    train(small, **QUICK)
+    before = posterior(small)
     add(small, image="train/0000.jpg", x=1, y=1, w=50, h=50, label="herd", crowd=1)
     add(small, image="train/0000.jpg", x=1, y=1, w=50, h=50, label="guess", score=0.9)
-    assert train(small, **QUICK) == before
+    train(small, **QUICK)
+    assert {label for _, label in posterior(small)} == {label for _, label in before}
+    assert not rows(small, "SELECT 1 FROM scene_presence('m') WHERE label IN ('herd', 'guess')")
 
 
 def test_detections_and_true_boxes_are_not_each_others_context(trained):

@@ -44,9 +44,9 @@ def test_probabilities_are_proper_for_awkward_new_images(trained, model):
 
 
 def test_an_empty_bag_is_proper(trained):
-    add(trained, image="green", pixels=plain_picture(colour="lime"), x=1, y=1, w=20, h=20)
+    add(trained, image="black", pixels=plain_picture(colour="black"), x=1, y=1, w=20, h=20)
     bag = """SELECT count(*) FROM scene_neighbors('paper', '{"top_k":0,"space":"colour"}')"""
-    assert one(trained, bag + " WHERE image = 'green'") == 0
+    assert one(trained, bag + " WHERE image = 'black'") == 0
     assert one(trained, bag + " WHERE image_id < 20") > 0
     assert_proper(trained, "paper")
 

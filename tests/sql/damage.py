@@ -1,0 +1,147 @@
+"""Plants known faults in a corpus, for tests and benchmarks. Each function returns what it changed."""
+
+import io
+import random
+from collections import Counter
+
+from PIL import Image, ImageEnhance, ImageFilter, ImageOps
+from support import add, encoded, one, rows
+
+GIVEN = "SELECT region_id, label FROM scene_objects WHERE region_id AND score IS NULL ORDER BY 1"
+LABEL_ID = "(SELECT id FROM scene_label WHERE name = ?)"
+
+
+def redraw_labels(db, how, share=0.05, seed=0):
+    """`how` is "uniform", "frequency", or a partner for each label. Returns {region: true label}."""
+    rng = random.Random(seed)
+    given = rows(db, GIVEN)
+    every = [label for _, label in given]
+    pool = every if how == "frequency" else sorted(set(every))
+    changed = dict(rng.sample(given, round(share * len(given))))
+    db.execute("BEGIN")
+    for region, label in changed.items():
+        wrong = how[label] if isinstance(how, dict) else label
+        while wrong == label:
+            wrong = rng.choice(pool)
+        sql = f"UPDATE scene_annotation SET label_id = {LABEL_ID} WHERE region_id = ? AND score IS NULL"
+        rows(db, sql, wrong, region)
+    db.execute("COMMIT")
+    return changed
+
+
+def confusable_partners(db, model):
+    """For each label, the other one to which its regions' looks give the most probability."""
+    given = dict(rows(db, GIVEN))
+    mass = {label: Counter() for label in given.values()}
+    sql = """SELECT region_id, label, appearance FROM scene_posterior(?, '{"top_k":0}')"""
+    for region, label, probability in db.execute(sql, [model]):
+        if label != given[region]:
+            mass[given[region]][label] += probability
+    counts = Counter(given.values())
+    # Damped by frequency, or the commonest label would be nearly every label's partner.
+    return {
+        label: max(others, key=lambda other: others[other] / counts[other] ** 0.5)
+        for label, others in mass.items()
+    }
+
+
+def _regions(db, count, rng):
+    sql = "SELECT region_id, image, x, y, w, h, label FROM scene_objects WHERE score IS NULL"
+    return rng.sample(rows(db, sql + " AND region_id ORDER BY 1"), count)
+
+
+def repeat_boxes(db, count, seed=0):
+    """Each side is moved by up to 3% of the box."""
+    rng = random.Random(seed)
+    added = set()
+    for _, image, x, y, w, h, label in _regions(db, count, rng):
+        dx, dy, dw, dh = (rng.uniform(-0.03, 0.03) * side for side in (w, h, w, h))
+        add(db, image=image, x=x + dx, y=y + dy, w=w + dw, h=h + dh, label=label)
+        added.add(one(db, "SELECT max(id) FROM scene_region"))
+    return added
+
+
+def distort_boxes(db, count, seed=0):
+    """A slip of the mouse: a box shrinks to a dot or a sliver, or grows to nearly the whole frame."""
+    rng = random.Random(seed)
+    chosen = _regions(db, count, rng)
+    for region, image, x, y, w, h, _ in chosen:
+        [(width, height)] = rows(db, "SELECT width, height FROM scene_image WHERE name = ?", image)
+        box = rng.choice(
+            [
+                (x, y, w / 20, h / 20),
+                (x, y, w / 20, h),
+                (x, y, w, h / 20),
+                (0.02 * width, 0.02 * height, 0.96 * width, 0.96 * height),
+            ]
+        )
+        rows(db, "UPDATE scene_region SET (x, y, w, h) = (?, ?, ?, ?) WHERE id = ?", *box, region)
+    return {region for region, *_ in chosen}
+
+
+def drop_labels(db, count, seed=0):
+    """Deletes all of one label's regions in an image that has others. Returns (image id, label)."""
+    rng = random.Random(seed)
+    sql = "SELECT image_id FROM scene_objects GROUP BY 1 HAVING count(DISTINCT label) > 1"
+    dropped = set()
+    for (image,) in rng.sample(rows(db, sql), count):
+        of_image = "FROM scene_objects WHERE image_id = ? AND score IS NULL"
+        (label,) = rng.choice(rows(db, f"SELECT DISTINCT label {of_image} ORDER BY 1", image))
+        sql = f"DELETE FROM scene_region WHERE id IN (SELECT region_id {of_image} AND label = ?)"
+        rows(db, sql, image, label)
+        dropped.add((image, label))
+    return dropped
+
+
+def _pictures(db, count, rng):
+    sql = "SELECT id, split, data FROM scene_image JOIN scene_pixels ON image_id = id ORDER BY 1"
+    for image, split, data in rng.sample(rows(db, sql), count):
+        yield image, split, Image.open(io.BytesIO(data)).convert("RGB")
+
+
+SPOILERS = (
+    lambda picture: Image.new("RGB", picture.size, picture.getpixel((0, 0))),
+    lambda picture: ImageEnhance.Brightness(picture).enhance(0.1),
+    lambda picture: picture.filter(ImageFilter.GaussianBlur(picture.width / 85)),
+)
+COPIERS = (
+    lambda picture: picture,
+    lambda picture: picture.resize((picture.width * 2 // 3, picture.height * 2 // 3)),
+    lambda picture: ImageEnhance.Brightness(picture).enhance(1.2),
+    lambda picture: ImageOps.crop(picture, picture.width // 50),
+    ImageOps.mirror,
+    ImageOps.grayscale,
+)
+
+
+def spoil_pictures(db, count, seed=0):
+    spoiled = set()
+    for turn, (image, _, picture) in enumerate(_pictures(db, count, random.Random(seed))):
+        data = encoded(SPOILERS[turn % len(SPOILERS)](picture), "JPEG")
+        rows(db, "UPDATE scene_pixels SET data = ? WHERE image_id = ?", data, image)
+        spoiled.add(image)
+    return spoiled
+
+
+def copy_pictures(db, count, split=None, seed=0):
+    """Each copy is saved again as a JPEG, in `split` or else in its original's."""
+    copies = set()
+    for turn, (image, own, picture) in enumerate(_pictures(db, count, random.Random(seed))):
+        name = f"copy {seed} of {image}"
+        data = encoded(COPIERS[turn % len(COPIERS)](picture), "JPEG", quality=60)
+        add(db, image=name, split=split or own, pixels=data)
+        copies.add(one(db, "SELECT id FROM scene_image WHERE name = ?", name))
+    return copies
+
+
+def split_labels(db, count, seed=0):
+    """Gives a third of a label's uses another name: its own in capitals or plural, or a new word."""
+    sql = "SELECT DISTINCT label FROM scene_objects WHERE label NOT NULL ORDER BY 1"
+    pairs = set()
+    for turn, (label,) in enumerate(random.Random(seed).sample(rows(db, sql), count)):
+        alias = (label.title(), label + "s", f"thing {turn}")[turn % 3]
+        add(db, label=alias)
+        update = f"UPDATE scene_annotation SET label_id = {LABEL_ID} WHERE label_id = {LABEL_ID}"
+        rows(db, update + " AND image_id % 3 = 0", alias, label)
+        pairs.add(frozenset((label, alias)))
+    return pairs
