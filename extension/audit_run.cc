@@ -35,6 +35,7 @@ void check_images(SceneWork& work, const Query& query, const ImageObserver& obse
   const bool of_labels = query.kinds[kWrongLabel] || query.kinds[kMissingLabel];
   const bool of_boxes = query.kinds[kOddBox] || query.kinds[kDuplicateBox];
   if (!of_labels && !of_boxes) return;
+  const bool judges = (of_labels || query.kinds[kOddBox]) && why_too_small(work.model()).empty();
   LabelledSplits splits(work.connection().db);
   for (std::vector<Image> batch; !(batch = work.next_batch()).empty();) {
     std::vector<bool> has_claims;
@@ -47,11 +48,10 @@ void check_images(SceneWork& work, const Query& query, const ImageObserver& obse
     std::vector<Findings> found(batch.size());
     for_each_image(
         batch, work.corpus().loader(), work.job(), [&](size_t index, const ImageContent& content) {
-          const Subject subject{work.model(), batch[index], content, query};
-          if (of_labels) {
+          if (judges)
             judgements[index] = vsim::judge(work.model(), batch[index], content, work.job());
-            check_labels(subject, judgements[index], found[index]);
-          }
+          const Subject subject{work.model(), batch[index], content, query, judgements[index]};
+          if (of_labels) check_labels(subject, found[index]);
           if (of_boxes) check_boxes(subject, found[index], work.job());
           if (has_claims[index]) check_claims(subject, found[index], work.job());
           drop_repeats(found[index]);

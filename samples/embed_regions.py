@@ -47,7 +47,10 @@ def embed_regions(db: sqlite3.Connection, model: str, side: int = 112) -> None:
         with db:
             db.executemany(
                 "INSERT INTO scene_feature(region_id, space, vector) VALUES (?, ?, ?)",
-                [(r, model, v.astype("<f4").tobytes()) for r, v in zip(regions, vectors, strict=True)],
+                [
+                    (r, model, v.astype("<f4").tobytes())
+                    for r, v in zip(regions, vectors, strict=True)
+                ],
             )
         if sys.stderr.isatty():
             print(f"\r{first + len(regions)} of {len(waiting)} regions", end="", file=sys.stderr)

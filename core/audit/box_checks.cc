@@ -47,12 +47,25 @@ void check_repeats(const Subject& subject, const Scene& scene, const BoxNorms* n
   }
 }
 
+BoxNorms::Oddness by_the_label(const BoxNorms& norms, const Box& box, int label,
+                               const Verdict& verdict) {
+  BoxNorms::Oddness odd = norms.judge(box, label);
+  // If the box suits the label that it should have, the fault is the label's.
+  if (verdict.suggestion >= 0 && odd.score >= kLeastScore) {
+    odd.score *= 1 - verdict.wrong * (1 - norms.judge(box, verdict.suggestion).score);
+  }
+  return odd;
+}
+
 }  // namespace
 
 void check_boxes(const Subject& subject, Findings& findings, Job& job) {
   const vsim::Model& model = subject.model;
-  for (size_t index = 0; index < subject.image.size(); ++index) {
+  const auto verdicts = verdicts_by_region(subject.image, subject.judgement);
+  for (size_t index = 0, passed = 0; index < subject.image.size(); ++index) {
     const Scene& scene = subject.image[index];
+    const auto of_scene = std::span(verdicts).subspan(passed);
+    passed += scene.regions.size();
     if (!vsim::is_judged(scene)) continue;
     const SceneContent& content = subject.content[index];
     std::optional<Picture> picture;
@@ -72,7 +85,8 @@ void check_boxes(const Subject& subject, Findings& findings, Job& job) {
       BoxNorms::Oddness odd = by_the_frame(region.box, frame);
       if (norms != nullptr && label >= 0 && odd.score < 0.5) {
         odd =
-            std::ranges::max(odd, norms->judge(boxes[place], label), {}, &BoxNorms::Oddness::score);
+            std::ranges::max(odd, by_the_label(*norms, boxes[place], label, of_scene[place].second),
+                             {}, &BoxNorms::Oddness::score);
       }
       if (subject.query.wants(kOddBox, odd.score)) {
         findings.emplace_back(subject.finding(kOddBox, odd.score, &region)).reason =

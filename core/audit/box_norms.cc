@@ -39,18 +39,18 @@ constexpr Index kPercentiles = 3;
 constexpr Index kBins = 32;
 constexpr double kFewestBoxes = 20;
 // The share of boxes expected to be at fault in one measure, and the most that could be.
-constexpr double kFaultRate = 0.003;
+constexpr double kFaultRate = 0.005;
 constexpr double kWorstFaultRate = 0.08;
 
-// A Student's t with six degrees of freedom, as wide on each side as the percentiles say.
+// A Student's t with twelve degrees of freedom, as wide on each side as the percentiles say.
 double usual_density(const Row& spread, double value, const Measure& measure) {
-  constexpr double kNinetiethPercentile = 1.44;
+  constexpr double kNinetiethPercentile = 1.36;
   const double below =
       std::max((spread(1) - spread(0)) / kNinetiethPercentile, measure.least_spread);
   const double above =
       std::max((spread(2) - spread(1)) / kNinetiethPercentile, measure.least_spread);
   const double distance = (value - spread(1)) / (value < spread(1) ? below : above);
-  return 0.383 * std::pow(1 + distance * distance / 6, -3.5) * 2 / (below + above);
+  return 0.391 * std::pow(1 + distance * distance / 12, -6.5) * 2 / (below + above);
 }
 
 }  // namespace
@@ -109,7 +109,7 @@ BoxNorms::Oddness BoxNorms::judge(const Box& box, int label) const {
     const double if_right =
         usual_density(spread, value, measure) + std::max(0.0, company) / boxes * kBins / range;
     const bool high = value > spread(1);
-    const bool excused = cut && &measure != &kMeasures[0] ? true : cut && !high;
+    const bool excused = cut && (&measure != kMeasures.data() || !high);
     const double if_wrong =
         kFaultRate / range * (excused ? 0.05 : 1) * boxes / (boxes + kFewestBoxes);
     const double score = if_wrong / (if_wrong + if_right);

@@ -1,5 +1,7 @@
 #include "core/audit/checks.h"
 
+#include "core/vsim/judgement.h"
+
 namespace scene::audit {
 
 bool Query::wants(Kind kind, double score) const {
@@ -11,6 +13,21 @@ Finding Subject::finding(Kind kind, double score, const Region* region) const {
   if (region != nullptr)
     std::tie(found.region_id, found.label) = std::tie(region->id, region->label);
   return found;
+}
+
+std::vector<std::pair<const Region*, Verdict>> verdicts_by_region(const Image& image,
+                                                                  const Judgement& judgement) {
+  std::vector<std::pair<const Region*, Verdict>> verdicts;
+  size_t next = 0;
+  for (const Scene& scene : image) {
+    const bool is_judged = vsim::is_judged(scene);
+    for (const Region& region : scene.regions) {
+      const Verdict verdict =
+          is_judged && next < judgement.regions.size() ? judgement.regions[next++] : Verdict();
+      verdicts.emplace_back(&region, region.crowd ? Verdict() : verdict);
+    }
+  }
+  return verdicts;
 }
 
 void drop_repeats(Findings& findings) {

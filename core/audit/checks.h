@@ -11,13 +11,20 @@ struct Subject {
   const Image& image;
   const ImageContent& content;
   const Query& query;
+  // Empty where the labels are not judged.
+  const Judgement& judgement;
 
   // With the image and, if there is one, the region and its label filled in.
   Finding finding(Kind kind, double score, const Region* region = nullptr) const;
 };
 
+// Every region of the image, in order. Crowds, and those that were not judged, have an empty
+// verdict.
+std::vector<std::pair<const Region*, Verdict>> verdicts_by_region(const Image& image,
+                                                                  const Judgement& judgement);
+
 // Wrong labels of regions and tags, and labels that the rest imply.
-void check_labels(const Subject& subject, const Judgement& judgement, Findings& findings);
+void check_labels(const Subject& subject, Findings& findings);
 // Odd and duplicate boxes.
 void check_boxes(const Subject& subject, Findings& findings, Job& job);
 // Whatever is at odds with a confident claim. What has no given label is missing from the image.

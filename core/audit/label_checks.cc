@@ -1,6 +1,5 @@
 #include "core/audit/checks.h"
 #include "core/base/text.h"
-#include "core/vsim/judgement.h"
 
 namespace scene::audit {
 namespace {
@@ -41,23 +40,16 @@ void explain(const Verdict& verdict, const Labels& labels, const Counts& counts,
 
 }  // namespace
 
-void check_labels(const Subject& subject, const Judgement& judgement, Findings& findings) {
+void check_labels(const Subject& subject, Findings& findings) {
+  const Judgement& judgement = subject.judgement;
   const vsim::Model& model = subject.model;
   Counts counts;
   for (const std::string& label : given_labels(subject.image)) ++counts[label];
-  size_t next = 0;
-  for (const Scene& scene : subject.image) {
-    const bool is_judged = vsim::is_judged(scene);
-    for (const Region& region : scene.regions) {
-      Verdict verdict =
-          is_judged && next < judgement.regions.size() ? judgement.regions[next++] : Verdict();
-      if (region.crowd) verdict.wrong = 0;
-      if (region.label.empty() || !subject.query.wants(kWrongLabel, verdict.wrong)) continue;
-      Finding& finding =
-          findings.emplace_back(subject.finding(kWrongLabel, verdict.wrong, &region));
-      explain(verdict, model.labels, counts, finding);
-      if (region.crowd) finding.reason = "a crowd, which is not judged";
-    }
+  for (const auto& [region, verdict] : verdicts_by_region(subject.image, judgement)) {
+    if (region->label.empty() || !subject.query.wants(kWrongLabel, verdict.wrong)) continue;
+    Finding& finding = findings.emplace_back(subject.finding(kWrongLabel, verdict.wrong, region));
+    explain(verdict, model.labels, counts, finding);
+    if (region->crowd) finding.reason = "a crowd, which is not judged";
   }
   for (const Verdict& verdict : judgement.tags) {
     if (!subject.query.wants(kWrongLabel, verdict.wrong)) continue;

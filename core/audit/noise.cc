@@ -27,7 +27,7 @@ Row logs_of(Row probabilities) {
 // The probability of a given label if it is right. With few examples of a label, a true one may be
 // unlike them all, and then only its frequency speaks for it.
 double if_right(double probability, double count, double share) {
-  const double novel = 1 / (count + 1);
+  const double novel = 0.25 / (count + 1);
   return (1 - novel) * probability + novel * share;
 }
 
@@ -40,15 +40,17 @@ struct Fit {
 // Expectation-maximisation of the two rates.
 Fit fit_rates(const Eigen::ArrayXd& right, const Eigen::ArrayXd& shares, double labels) {
   constexpr int kSteps = 100;
+  // A small corpus cannot show that it is clean.
+  constexpr double kAssumedFaults = 2;
+  const double least =
+      std::min(kGreatestRate, kLeastRate + kAssumedFaults / static_cast<double>(right.size()));
   Fit fit;
   Eigen::ArrayXd total;
   for (int step = 0; step < kSteps; ++step) {
     total = (1 - fit.uniform - fit.by_frequency) * right + fit.uniform / labels +
             fit.by_frequency * shares;
-    fit.uniform =
-        std::clamp(fit.uniform / labels * total.inverse().mean(), kLeastRate, kGreatestRate);
-    fit.by_frequency =
-        std::clamp(fit.by_frequency * (shares / total).mean(), kLeastRate, kGreatestRate);
+    fit.uniform = std::clamp(fit.uniform / labels * total.inverse().mean(), least, kGreatestRate);
+    fit.by_frequency = std::clamp(fit.by_frequency * (shares / total).mean(), least, kGreatestRate);
   }
   fit.log_likelihood = total.log().sum();
   return fit;

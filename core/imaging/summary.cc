@@ -1,5 +1,6 @@
 #include "core/imaging/summary.h"
 
+#include <Eigen/Core>
 #include <opencv2/imgproc.hpp>
 #include <span>
 
@@ -17,9 +18,13 @@ constexpr int64_t kPixels = int64_t{320} * 320;
 double steepness(const cv::Mat& grey, cv::Point step) {
   const cv::Size size = grey.size() - cv::Size(step);
   if (size.empty()) return 0;
-  cv::Mat steps = grey(cv::Rect(step, size)) - grey(cv::Rect({}, size));
-  cv::multiply(steps, steps, steps);
-  return std::sqrt(cv::norm(steps));
+  double sum = 0;
+  for (int y = 0; y < size.height; ++y) {
+    const Eigen::Map<const Eigen::ArrayXf> here(grey.ptr<float>(y), size.width);
+    const Eigen::Map<const Eigen::ArrayXf> next(grey.ptr<float>(y + step.y) + step.x, size.width);
+    sum += (next - here).square().square().sum();
+  }
+  return std::pow(sum, 0.25);
 }
 
 float sharpness_of(const cv::Mat& grey) {

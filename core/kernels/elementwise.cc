@@ -23,6 +23,26 @@ void add_scaled_lanes(float scale, const float* x, float* y, size_t count) {
   });
 }
 
+void scale_each_lanes(const float* x, float* y, size_t count) {
+  for_lanes(count, [=](auto d, size_t i) HWY_ATTR {
+    hn::StoreU(hn::Mul(hn::LoadU(d, x + i), hn::LoadU(d, y + i)), d, y + i);
+  });
+}
+
+void add_at_least_lanes(const float* x, float least, float* y, size_t count) {
+  for_lanes(count, [=](auto d, size_t i) HWY_ATTR {
+    hn::StoreU(hn::Max(hn::Set(d, least), hn::Add(hn::LoadU(d, x + i), hn::LoadU(d, y + i))), d,
+               y + i);
+  });
+}
+
+void gate_lanes(const float* x, float* y, size_t count) {
+  for_lanes(count, [=](auto d, size_t i) HWY_ATTR {
+    hn::StoreU(hn::IfThenElseZero(hn::Gt(hn::LoadU(d, y + i), hn::Zero(d)), hn::LoadU(d, x + i)), d,
+               y + i);
+  });
+}
+
 float dot_lanes(const float* x, const float* y, size_t count) {
   return sum_lanes(count, [=](auto d, size_t i) HWY_ATTR {
     return hn::Mul(hn::LoadU(d, x + i), hn::LoadU(d, y + i));
@@ -118,6 +138,9 @@ HWY_AFTER_NAMESPACE();
 namespace scene::kernels {
 
 HWY_EXPORT(add_scaled_lanes);
+HWY_EXPORT(scale_each_lanes);
+HWY_EXPORT(add_at_least_lanes);
+HWY_EXPORT(gate_lanes);
 HWY_EXPORT(dot_lanes);
 HWY_EXPORT(log_lanes);
 HWY_EXPORT(softmax_lanes);
@@ -128,6 +151,18 @@ HWY_EXPORT(adam_lanes);
 
 void add_scaled(float scale, std::span<const float> x, std::span<float> y) {
   HWY_DYNAMIC_DISPATCH(add_scaled_lanes)(scale, x.data(), y.data(), y.size());
+}
+
+void scale_each(std::span<const float> x, std::span<float> y) {
+  HWY_DYNAMIC_DISPATCH(scale_each_lanes)(x.data(), y.data(), y.size());
+}
+
+void add_at_least(std::span<const float> x, float least, std::span<float> y) {
+  HWY_DYNAMIC_DISPATCH(add_at_least_lanes)(x.data(), least, y.data(), y.size());
+}
+
+void gate(std::span<const float> x, std::span<float> y) {
+  HWY_DYNAMIC_DISPATCH(gate_lanes)(x.data(), y.data(), y.size());
 }
 
 float dot(std::span<const float> x, std::span<const float> y) {

@@ -10,6 +10,12 @@ namespace scene::kernels {
 
 // y += scale * x
 void add_scaled(float scale, std::span<const float> x, std::span<float> y);
+// y *= x
+void scale_each(std::span<const float> x, std::span<float> y);
+// y = max(y + x, least)
+void add_at_least(std::span<const float> x, float least, std::span<float> y);
+// y = x where y is positive, and zero elsewhere.
+void gate(std::span<const float> x, std::span<float> y);
 float dot(std::span<const float> x, std::span<const float> y);
 // Of positive values.
 void log_in_place(std::span<float> values);

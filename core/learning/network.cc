@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/base/archive.h"
 #include "core/base/random.h"
@@ -13,11 +14,9 @@ namespace {
 
 void apply_layer(const Network::Layer& layer, const Matrix& in, bool rectify, Matrix& out) {
   multiply(in, layer.weights, out);
-  if (rectify) {
-    out = (out.rowwise() + layer.bias).cwiseMax(0.0F);
-  } else {
-    out.rowwise() += layer.bias;
-  }
+  const float least = rectify ? 0 : std::numeric_limits<float>::lowest();
+  for (Index row = 0; row < out.rows(); ++row)
+    kernels::add_at_least(cells(layer.bias), least, row_cells(out, row));
 }
 
 // Dropout masks are windows, at random offsets, into one table of kept and dropped factors.
@@ -31,8 +30,9 @@ class Dropout {
   float kept() const { return kept_; }
 
   void apply(Matrix& rows, Random& random) const {
-    for (auto row : rows.rowwise()) {
-      row.array() *= factors_.segment(random.below(kOffsets), row.size()).array();
+    for (Index row = 0; row < rows.rows(); ++row) {
+      kernels::scale_each(cells(factors_).subspan(random.below(kOffsets), rows.cols()),
+                          row_cells(rows, row));
     }
   }
 
@@ -113,8 +113,7 @@ class Trainer {
       if (layer > 0) {
         transposed_ = values.weights.transpose() * hidden_dropout_.kept();
         multiply(above, transposed_, sums_);
-        std::ranges::transform(cells(below), cells(sums_), below.data(),
-                               [](float active, float error) { return active > 0 ? error : 0; });
+        kernels::gate(cells(sums_), cells(below));
       }
       weights_[layer].update(values.weights, rate * correction, 1 - rate * recipe_.weight_decay);
       biases_[layer].update(values.bias, rate * correction, 1);
@@ -179,7 +178,10 @@ void Network::restore() const {
 size_t NetworkRecipe::steps(size_t examples) const {
   // A small corpus needs more passes to move the weights at all.
   constexpr size_t kLeast = 300;
-  return examples == 0 ? 0 : std::max(kLeast, examples * epochs / batch);
+  // A large one needs fewer, since each example is new.
+  constexpr size_t kEnoughShown = 400'000;
+  const size_t shown = std::min(examples * epochs, std::max(kEnoughShown, 2 * examples));
+  return examples == 0 ? 0 : std::max(kLeast, shown / batch);
 }
 
 Network train_network(std::vector<Example> examples, Index inputs, const Row& log_prior,

@@ -1,6 +1,6 @@
 #include "core/report/tally.h"
 
-#include "core/vsim/judgement.h"
+#include "core/audit/checks.h"
 #include "core/vsim/mixture.h"
 
 namespace scene::report {
@@ -11,15 +11,9 @@ Tally::Tally(const vsim::Model& model)
 void Tally::add(const Image& image, const audit::Judgement& judgement) {
   ++images_;
   for (const std::string& label : given_labels(image)) ++counts_[label][image.front().split];
-  size_t next = 0;
-  for (const Scene& scene : image) {
-    regions_ += std::ssize(scene.regions);
-    if (!vsim::is_judged(scene)) continue;
-    for (const Region& region : scene.regions) {
-      if (next < judgement.regions.size() && region.is_judged())
-        add_verdict(judgement.regions[next]);
-      ++next;
-    }
+  for (const auto& [region, verdict] : audit::verdicts_by_region(image, judgement)) {
+    ++regions_;
+    add_verdict(verdict);
   }
   consider_as_example(image.front());
 }

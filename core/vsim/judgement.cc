@@ -10,7 +10,9 @@ namespace {
 
 // The odds that a label which is there was left out. No corpus can show them, since it has no
 // record of what it lacks.
-constexpr double kOmissionOdds = 0.04;
+constexpr double kOmissionOdds = 0.025;
+// However usual a label is in such scenes, they do not prove that it is in this one.
+constexpr double kSurestOmission = 0.7;
 
 }  // namespace
 
@@ -62,7 +64,8 @@ void judge_tags(const Model& model, const Image& image, const LabelledImage& cou
     // The ratio is at most how many images had the label.
     const double ratio = std::min<double>(logits(label) - logits(none[0]),
                                           std::log(model.presence.labels.counts[label]));
-    const auto missing = static_cast<float>(sigmoid(ratio + std::log(kOmissionOdds)));
+    const auto missing =
+        static_cast<float>(kSurestOmission * sigmoid(ratio + std::log(kOmissionOdds)));
     if (counted.counts(label) == 0 && missing >= audit::kLeastScore)
       judgement.omissions.push_back({label, missing});
   }

@@ -23,7 +23,11 @@ def presence():
     show("sun09, training", seconds=timed(train, db, split="train")[0])
     scores = evaluate(db, split="test")
     for name, prefix in (("the detector", "detector_presence_"), ("in context", "presence_")):
-        show(f"sun09 test, {name}", map=scores[prefix + "map"], top_label=scores[prefix + "top_label"])
+        show(
+            f"sun09 test, {name}",
+            map=scores[prefix + "map"],
+            top_label=scores[prefix + "top_label"],
+        )
 
 
 def compare_with_pycocotools(name, db, truth_path, detections):
@@ -49,7 +53,9 @@ def compare_with_pycocotools(name, db, truth_path, detections):
         theirs.summarize()
     pairs = zip(COCO_METRICS.split(), theirs.stats, strict=True)
     gap = max(abs(ours[f"detection_{metric}"] - value) for metric, value in pairs)
-    show(name, ap=ours["detection_ap"], rescored=ours["rescored_ap"], gap_to_pycocotools=f"{gap:.1e}")
+    show(
+        name, ap=ours["detection_ap"], rescored=ours["rescored_ap"], gap_to_pycocotools=f"{gap:.1e}"
+    )
 
 
 def objects_in(path):
@@ -66,7 +72,9 @@ def detection_ap():
     db = connect()
     truth = DATA / "voc100/coco-v2/instances_v2.json"
     load(db, truth, image_root=str(DATA / "voc100/images"))
-    compare_with_pycocotools("voc100", db, truth, objects_in(DATA / "voc100/detections/coco_dets.json"))
+    compare_with_pycocotools(
+        "voc100", db, truth, objects_in(DATA / "voc100/detections/coco_dets.json")
+    )
 
     # This set has no detections, so its boxes are shaken, and some are given another label.
     db = connect()

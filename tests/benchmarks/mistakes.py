@@ -117,7 +117,10 @@ def listed(db, kind, columns):
 def faults():
     clean = corpus()
     train(clean)
-    show("clean corpus", **dict(rows(clean, "SELECT kind, count(*) FROM scene_audit('m') GROUP BY 1")))
+    show(
+        "clean corpus",
+        **dict(rows(clean, "SELECT kind, count(*) FROM scene_audit('m') GROUP BY 1")),
+    )
     for kind, columns, plant, retrain in (
         ("missing_label", "image_id, suggestion", lambda db: damage.drop_labels(db, 200), True),
         ("odd_box", "region_id", lambda db: damage.distort_boxes(db, 200), True),

@@ -34,6 +34,17 @@ TEST_P(Kernels, ProductsOfAnyShapeMatchEigen) {
   }
 }
 
+TEST_P(Kernels, ZerosThatAreSkippedChangeNoProduct) {
+  Matrix a = random_matrix(301, 270, random, -9, 1).cwiseMax(0.0F);
+  a.topRows(12).setZero();
+  const Matrix b = random_matrix(270, 203, random);
+  const Matrix wide = product(a, b);
+  EXPECT_LT(largest_difference(wide, a.lazyProduct(b)), 1e-4);
+  EXPECT_EQ(transposed_product(Matrix(a.transpose()), b), wide);
+  // A narrow product skips nothing.
+  EXPECT_EQ(product(a, b.leftCols(64)), wide.leftCols(64));
+}
+
 TEST_P(Kernels, ARowsProductIsTheSameAloneAndAmongOthers) {
   const Matrix a = random_matrix(50, 200, random);
   const Matrix b = random_matrix(200, 77, random);

@@ -73,8 +73,9 @@ TEST_F(ModelBlob, ResealedDamageIsRefusedOrHarmless) {
         audit::Findings findings;
         const ImageContent contents{content};
         const audit::Query query{.kinds = ~0ULL, .min_score = 0};
-        const audit::Subject subject{model, images[0], contents, query};
-        audit::check_labels(subject, judge(model, images[0], {content}, job), findings);
+        const audit::Judgement judgement = judge(model, images[0], contents, job);
+        const audit::Subject subject{model, images[0], contents, query, judgement};
+        audit::check_labels(subject, findings);
         audit::check_boxes(subject, findings, job);
       } catch (const Error&) {
         ++refused;

@@ -1,3 +1,4 @@
+import damage
 import pytest
 from drawn_corpus import write_corpus
 from support import connect, copy_of, load, train
@@ -47,3 +48,17 @@ def small(db, small_folder):
 @pytest.fixture(params=["m", "paper"])
 def model(request):
     return request.param
+
+
+@pytest.fixture(scope="session")
+def damaged_once(trained_once):
+    db = copy_of(trained_once)
+    changed = damage.redraw_labels(db, "uniform")
+    train(db)
+    return db, changed
+
+
+@pytest.fixture
+def damaged(damaged_once):
+    """The drawn corpus with 5% wrong labels and m trained on all of it, and their true labels."""
+    return copy_of(damaged_once[0]), damaged_once[1]

@@ -1,4 +1,4 @@
-"""Plants known faults in a corpus, for tests and benchmarks. Each function returns what it changed."""
+"""Plants known faults, for tests and benchmarks. Each function returns what it changed."""
 
 import io
 import random
@@ -9,10 +9,11 @@ from support import add, encoded, one, rows
 
 GIVEN = "SELECT region_id, label FROM scene_objects WHERE region_id AND score IS NULL ORDER BY 1"
 LABEL_ID = "(SELECT id FROM scene_label WHERE name = ?)"
+RELABEL = f"UPDATE scene_annotation SET label_id = {LABEL_ID}"
 
 
 def redraw_labels(db, how, share=0.05, seed=0):
-    """`how` is "uniform", "frequency", or a partner for each label. Returns {region: true label}."""
+    """`how` is "uniform", "frequency", or a partner for each. Returns {region: true label}."""
     rng = random.Random(seed)
     given = rows(db, GIVEN)
     every = [label for _, label in given]
@@ -23,8 +24,7 @@ def redraw_labels(db, how, share=0.05, seed=0):
         wrong = how[label] if isinstance(how, dict) else label
         while wrong == label:
             wrong = rng.choice(pool)
-        sql = f"UPDATE scene_annotation SET label_id = {LABEL_ID} WHERE region_id = ? AND score IS NULL"
-        rows(db, sql, wrong, region)
+        rows(db, f"{RELABEL} WHERE region_id = ? AND score IS NULL", wrong, region)
     db.execute("COMMIT")
     return changed
 
@@ -62,7 +62,7 @@ def repeat_boxes(db, count, seed=0):
 
 
 def distort_boxes(db, count, seed=0):
-    """A slip of the mouse: a box shrinks to a dot or a sliver, or grows to nearly the whole frame."""
+    """A box shrinks to a dot or a sliver, or grows to nearly the whole frame."""
     rng = random.Random(seed)
     chosen = _regions(db, count, rng)
     for region, image, x, y, w, h, _ in chosen:
@@ -134,14 +134,18 @@ def copy_pictures(db, count, split=None, seed=0):
     return copies
 
 
+def give_alias(db, label, alias):
+    """In a third of the images."""
+    add(db, label=alias)
+    rows(db, f"{RELABEL} WHERE label_id = {LABEL_ID} AND image_id % 3 = 0", alias, label)
+
+
 def split_labels(db, count, seed=0):
-    """Gives a third of a label's uses another name: its own in capitals or plural, or a new word."""
+    """Gives labels an alias: the name in capitals or in the plural, or a new word."""
     sql = "SELECT DISTINCT label FROM scene_objects WHERE label NOT NULL ORDER BY 1"
     pairs = set()
     for turn, (label,) in enumerate(random.Random(seed).sample(rows(db, sql), count)):
         alias = (label.title(), label + "s", f"thing {turn}")[turn % 3]
-        add(db, label=alias)
-        update = f"UPDATE scene_annotation SET label_id = {LABEL_ID} WHERE label_id = {LABEL_ID}"
-        rows(db, update + " AND image_id % 3 = 0", alias, label)
+        give_alias(db, label, alias)
         pairs.add(frozenset((label, alias)))
     return pairs

@@ -79,6 +79,15 @@ def evaluate(db, model="m", **options):
     return dict(rows(db, sql, model, json.dumps(options)))
 
 
+def audit(db, model="m", where="1", **options):
+    """The findings, each as a dictionary."""
+    found = db.execute(
+        f"SELECT * FROM scene_audit(?, ?) WHERE {where}", [model, json.dumps(options)]
+    )
+    names = [column[0] for column in found.description]
+    return [dict(zip(names, row, strict=True)) for row in found]
+
+
 def info(db, model="m"):
     return json.loads(one(db, "SELECT scene_info(?)", model))
 

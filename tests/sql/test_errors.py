@@ -28,7 +28,10 @@ from support import LIBRARY, add, dump, fails, one, posterior, rows, train
         ("SELECT * FROM scene_posterior()", "argument 1 must be the name of a model"),
         ("""SELECT * FROM scene_posterior('m', '{"use_labels":"no"}')""", "true or false"),
         ("""SELECT * FROM scene_posterior('m', '{"top_k":-1}')""", "top_k"),
-        ("""SELECT * FROM scene_posterior('m', '{"source":"x"}')""", "no region or tag has the source"),
+        (
+            """SELECT * FROM scene_posterior('m', '{"source":"x"}')""",
+            "no region or tag has the source",
+        ),
         ("""SELECT * FROM scene_posterior('m', '{"images":"x; --"}')""", "no such table: x; --"),
         ("""SELECT * FROM scene_posterior('m', '{"images":"scene_meta"}')""", "one column"),
         ("""SELECT * FROM scene_neighbors('m', '{"space":"x"}')""", "it has colour"),

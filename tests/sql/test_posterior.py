@@ -44,6 +44,7 @@ def test_probabilities_are_proper_for_awkward_new_images(trained, model):
 
 
 def test_an_empty_bag_is_proper(trained):
+    train(trained, "paper", preset="paper", neighbors=1, samples=10, rounds=1, **QUICK)
     add(trained, image="black", pixels=plain_picture(colour="black"), x=1, y=1, w=20, h=20)
     bag = """SELECT count(*) FROM scene_neighbors('paper', '{"top_k":0,"space":"colour"}')"""
     assert one(trained, bag + " WHERE image = 'black'") == 0

@@ -1,15 +1,21 @@
 """Table functions behave as tables, however a query reaches them."""
 
 import pytest
-from support import fails, one, rows
+from support import add, fails, one, rows
 
-MODEL_FUNCTIONS = ["posterior", "mixture", "neighbors", "evaluate", "topics", "topic_links"]
-BY_IMAGE = MODEL_FUNCTIONS[:3]
+INFERRED = ["posterior", "mixture", "neighbors", "presence", "proposals"]
+BY_IMAGE = [*INFERRED, "similar", "rescore", "audit"]
+MODEL_FUNCTIONS = [*BY_IMAGE, "evaluate", "topics", "topic_links"]
 
 
 @pytest.fixture
 def few(trained):
+    """Twelve images, each with a detection and a finding."""
     trained.execute("DELETE FROM scene_image WHERE id > 12")
+    firsts = "SELECT image, x, y, w, h, label, min(region_id) FROM scene_objects GROUP BY 1"
+    for image, x, y, w, h, label, _ in rows(trained, firsts):
+        for score in (None, 0.5):
+            add(trained, image=image, x=x, y=y, w=w, h=h, label=label, score=score)
     return trained
 
 
@@ -41,7 +47,7 @@ def test_arguments_from_another_table(few, small_folder, function, join):
         "SELECT * FROM {f} WHERE image = 'TRAIN/0001.JPG' COLLATE NOCASE",
         "SELECT * FROM {f} WHERE image_id IN (1, 2, 3) AND image_id IN (2, 3, 4)",
         "SELECT * FROM {f} WHERE image_id > 10",
-        "SELECT * FROM {f} LIMIT 7 OFFSET 30",
+        "SELECT * FROM {f} LIMIT 7 OFFSET 3",
     ],
 )
 def test_constraints_and_joins(few, function, query):
@@ -57,7 +63,7 @@ def test_joins_by_region(few, function):
         same_rows(few, sql, f"SELECT * FROM {table}")
 
 
-@pytest.mark.parametrize("function", BY_IMAGE)
+@pytest.mark.parametrize("function", INFERRED)
 def test_a_constraint_computes_only_its_images(trained, function):
     # Any other image that was touched would raise an error.
     trained.execute("UPDATE scene_pixels SET data = x'00' WHERE image_id NOT IN (7, 9)")
@@ -69,7 +75,7 @@ def test_a_constraint_computes_only_its_images(trained, function):
         "image_id IN (7, 9)",
         "image = (SELECT name FROM scene_image WHERE id = 9)",
     ]
-    if function != "mixture":
+    if function in ("posterior", "neighbors"):
         conditions.append("region_id IN (SELECT id FROM scene_region WHERE image_id = 7)")
     for condition in conditions:
         assert one(trained, f"{count} WHERE {condition}") > 0

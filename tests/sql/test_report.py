@@ -1,0 +1,161 @@
+"""The report, in a real browser."""
+
+import html
+import json
+import re
+import shutil
+import subprocess
+
+import damage
+import pytest
+from support import QUICK, add, audit, connect, dump, fails, one, rows, shell, train
+
+HOSTILE = (
+    """</script><img src=x onerror="document.title='broken'"><!-- '); DROP TABLE scene_image; --é"""
+)
+TICK_ALL = """
+for (const card of all("article:has(input)"))
+  (card.querySelector(".%s") ?? card.querySelector("input")).click();
+return document.getElementById("sql").value;
+"""
+
+
+@pytest.fixture
+def browse(tmp_path):
+    """Runs the body of a function on a database's report, and returns its result."""
+    if not shutil.which("chromium"):
+        pytest.skip("Chromium is not installed")
+
+    def run(db, body, **options):
+        page = tmp_path / "report.html"
+        probe = f"""<script>addEventListener("load", () => {{
+            const all = (query) => [...document.querySelectorAll(query)];
+            const result = JSON.stringify((() => {{ {body} }})());
+            document.body.replaceChildren(document.createElement("output"));
+            document.body.firstChild.textContent = result;
+        }});</script>"""
+        page.write_text(
+            one(db, "SELECT scene_report('m', ?)", json.dumps(options)) + probe, "utf-8"
+        )
+        browser = ["chromium", "--headless", "--no-sandbox", "--disable-background-networking"]
+        browser += [f"--user-data-dir={tmp_path}/profile", "--dump-dom", page.as_uri()]
+        dom = subprocess.run(browser, capture_output=True, check=True, timeout=120).stdout.decode()
+        return json.loads(html.unescape(re.search("<output>(.*)</output>", dom, re.DOTALL)[1]))
+
+    return run
+
+
+def test_every_section_is_drawn_and_every_picture_decodes(damaged, browse):
+    db, _ = damaged
+    seen = browse(
+        db,
+        """const count = (query) => all(query).length;
+        return {cards: count("#cards article"), marked: count("#cards .subject"),
+          scenes: count("#scenes img"), confusions: count("#confusions td"), dots: count("circle"),
+          counts: all("#counts tr").slice(1).map((row) => row.innerText.split("\\t")),
+          broken: all("img").filter((picture) => picture.naturalWidth === 0).length,
+          fetched: performance.getEntriesByType("resource").length};""",
+    )
+    assert seen["cards"] == len(audit(db))
+    assert seen["marked"] >= seen["cards"]
+    assert min(seen["scenes"], seen["confusions"], seen["dots"]) >= 4
+    assert (seen["broken"], seen["fetched"]) == (0, 0)
+    sql = "SELECT label, sum(split = 'train'), sum(split = 'val'), count(*) FROM scene_objects"
+    sql += " GROUP BY 1"
+    assert sorted(seen["counts"]) == [[str(cell) for cell in row] for row in rows(db, sql)]
+
+
+def test_filters_by_kind_and_by_label(damaged, browse):
+    db, _ = damaged
+    damage.repeat_boxes(db, 5)
+    shown = browse(
+        db,
+        """const choose = (id, value) => {
+          Object.assign(document.getElementById(id), {value}).dispatchEvent(new Event("change"));
+          return all("#cards article").filter((card) => card.offsetHeight > 0).length;
+        };
+        return [choose("kind", "duplicate_box"), choose("kind", ""), choose("label", "kite")];""",
+    )
+    assert shown == [5, len(audit(db)), len(audit(db, where="'kite' IN (label, suggestion)"))]
+
+
+def test_the_copied_sql_mends_every_kind_and_can_be_run_twice(damaged, browse, tmp_path):
+    db, changed = damaged
+    db.execute(
+        "INSERT INTO scene_import(image, x, y, w, h, label, score) "
+        "SELECT image, x, y, w, h, label, 0.999 FROM scene_objects WHERE label = 'barn' LIMIT 8"
+    )
+    barns = [r for r, label in rows(db, damage.GIVEN) if label == "barn" and r not in changed]
+    rows(db, "DELETE FROM scene_region WHERE id = ?", barns[0])
+    rows(db, "UPDATE scene_region SET y = y + 0.6 * h WHERE id = ?", barns[1])
+    damage.repeat_boxes(db, 3)
+    damage.spoil_pictures(db, 1, seed=4)
+    damage.copy_pictures(db, 1, seed=2)
+    damage.copy_pictures(db, 1, "test", seed=5)
+    add(db, image="train/0000.jpg", label="Car")
+    before = audit(db)
+    assert len({finding["kind"] for finding in before}) == 8
+    script = browse(db, TICK_ALL % "accept")
+    path = tmp_path / "mended.db"
+    rows(db, "VACUUM INTO ?", str(path))
+    shell(path, stdin=script, extension=False)
+    mended = connect(path)
+    after = audit(mended)
+    assert len(after) < len(before) / 8
+    assert {finding["kind"] for finding in after} <= {"wrong_label", "missing_label"}
+    once = dump(mended)
+    mended.executescript(script)
+    assert dump(mended) == once
+
+
+def test_dismissed_findings_stay_off_and_change_no_label(damaged, browse):
+    db, _ = damaged
+    before = rows(db, "SELECT * FROM scene_objects")
+    db.executescript(browse(db, TICK_ALL % "dismiss"))
+    assert audit(db) == []
+    assert rows(db, "SELECT * FROM scene_objects") == before
+
+
+def test_labels_and_file_names_stay_text(damaged, browse):
+    db, changed = damaged
+    rows(db, "UPDATE scene_label SET name = name || ? || iif(id % 2, char(10, 3), '')", HOSTILE)
+    rows(db, "UPDATE scene_image SET name = name || ?1, split = split || ?1", HOSTILE)
+    train(db, **QUICK)
+    title, foreign, text, script = browse(
+        db,
+        f"""const text = document.getElementById("cards").textContent;
+        return [document.title, all("img:not([src^='data:'])").length, text,
+          (() => {{ {TICK_ALL % "accept"} }})()];""",
+    )
+    assert (title, foreign) == ("sqlite-scene report", 0)
+    assert HOSTILE in text
+    assert "\x03" not in script
+    db.executescript(script)
+    now = dict(rows(db, damage.GIVEN))
+    assert (
+        sum(now[region].startswith(label) for region, label in changed.items()) > len(changed) / 2
+    )
+
+
+def test_a_small_corpus_says_so(small, browse):
+    train(small, **QUICK)
+    assert "too small to judge" in browse(
+        small, 'return all("#notice:not([hidden])")[0].textContent'
+    )
+
+
+def test_top_k_limits_each_kind_and_the_page_says_so(damaged, browse):
+    db, _ = damaged
+    shown = browse(db, 'return document.getElementById("shown").textContent', top_k=2)
+    kinds = one(
+        db, "SELECT sum(n) FROM (SELECT min(2, count(*)) AS n FROM scene_audit('m') GROUP BY kind)"
+    )
+    assert shown.startswith(f"{kinds} of {len(audit(db))} shown")
+
+
+def test_a_view_that_leads_back_to_the_report_is_refused(trained):
+    trained.execute(
+        """CREATE TEMP VIEW v AS SELECT length(scene_report('m', '{"images":"v"}')) AS id"""
+    )
+    with fails("leads back"):
+        rows(trained, "SELECT * FROM v")
