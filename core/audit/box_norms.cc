@@ -106,8 +106,10 @@ BoxNorms::Oddness BoxNorms::judge(const Box& box, int label) const {
     // More boxes in a bin than faults would explain are a second usual kind.
     const double company =
         spread(kPercentiles + measure.bin_of(value, kBins)) - 2 - kWorstFaultRate * boxes / kBins;
-    const double if_right =
-        usual_density(spread, value, measure) + std::max(0.0, company) / boxes * kBins / range;
+    // An object can be anywhere, and a few examples do not show otherwise.
+    const double unseen = measure.power == 0 ? 1 / boxes : 0;
+    const double if_right = unseen + usual_density(spread, value, measure) +
+                            std::max(0.0, company) / boxes * kBins / range;
     const bool high = value > spread(1);
     const bool excused = cut && (&measure != kMeasures.data() || !high);
     const double if_wrong =
