@@ -8,6 +8,10 @@ namespace scene {
 struct PictureSummary;
 }  // namespace scene
 
+namespace scene::counts {
+struct Model;
+}  // namespace scene::counts
+
 namespace scene::vsim {
 struct Model;
 struct Posterior;
@@ -22,6 +26,7 @@ struct Connection {
 
   sqlite3* db;
   Cache<vsim::Model> models{size_t{128} << 20};
+  Cache<counts::Model> count_models{size_t{128} << 20};
   // A join asks for an image once for each of its regions.
   Cache<vsim::Posterior> posteriors{size_t{64} << 20};
   // An audit compares every picture with the others, even when asked about one.

@@ -103,8 +103,7 @@ std::vector<int64_t> Corpus::look_up(const std::string& sql, const Values& value
   return ids;
 }
 
-std::vector<int64_t> Corpus::listed_images() const {
-  const std::string& name = selection_.images.value();
+std::vector<int64_t> Corpus::listed_images(const std::string& name) const {
   const Statement table(db_, "SELECT * FROM " + quoted_name(name));
   std::vector<std::string> columns;
   columns.reserve(table.columns());
@@ -144,7 +143,7 @@ void Corpus::choose_images(const Keys& keys) {
           values));
     }
   }
-  if (selection_.images) narrow(listed_images());
+  if (selection_.images) narrow(listed_images(*selection_.images));
   const Value split = or_null(selection_.split);
   if (!chosen) {
     image_ids_ = look_up(concat("SELECT id FROM main.scene_image WHERE ",

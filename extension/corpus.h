@@ -45,7 +45,7 @@ class Corpus {
  private:
   void check_selection();
   void choose_images(const Keys& keys);
-  std::vector<int64_t> listed_images() const;
+  std::vector<int64_t> listed_images(const std::string& name) const;
   std::vector<int64_t> look_up(const std::string& sql, const Values& values) const;
   void annotate(Image& image);
   SceneContent content_of(const Scene& scene);

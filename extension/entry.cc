@@ -21,9 +21,10 @@ void register_functions(sqlite3* db) {
   for (const auto& describe : {scene_average_precision, scene_roc_auc}) {
     check(register_aggregate_function(db, describe()));
   }
-  for (const auto& describe : {scene_audit, scene_evaluate, scene_mixture, scene_neighbors,
-                               scene_posterior, scene_presence, scene_proposals, scene_read,
-                               scene_rescore, scene_similar, scene_topic_links, scene_topics}) {
+  for (const auto& describe :
+       {scene_audit, scene_evaluate, scene_mixture, scene_neighbors, scene_posterior,
+        scene_presence, scene_proposals, scene_read, scene_read_counts, scene_rescore,
+        scene_similar, scene_topic_links, scene_topics}) {
     check(register_table_function(connection, describe()));
   }
 }

@@ -17,7 +17,7 @@ SceneWork::SceneWork(const TableCall& call, Options& options, bool use_labels)
 SceneWork::SceneWork(const TableCall& call, const Choices& choices, bool use_labels)
     : connection_(call.connection),
       use_labels_(use_labels),
-      stored_(load_model(call.connection, call.arguments)),
+      stored_(load_vsim(call.connection, call.arguments)),
       corpus_(call.connection.db, choices.selection, call.keys),
       job_(call.connection.db, choices.threads) {}
 

@@ -20,16 +20,29 @@ StoredModel load_model(Connection& connection, const Arguments& arguments) {
          names.is_null(0) ? "none" : names.text(0));
   }
   const uint64_t key = hash_of(header.bytes(0), header.integer(1));
-  if (auto cached = connection.models.find(key)) return {std::move(cached), key};
+  if (auto cached = connection.models.find(key)) return {std::move(cached), nullptr, key};
+  if (auto cached = connection.count_models.find(key)) return {nullptr, std::move(cached), key};
   Statement data(connection.db, "SELECT data FROM main.scene_model WHERE name = ?");
   data.start({name}).step();
   try {
-    return {
-        connection.models.add(key, decode_model<vsim::Model>(data.bytes(0)), data.bytes(0).size()),
-        key};
+    const std::string_view blob = data.bytes(0);
+    if (is_model_of_kind(blob, counts::Model::kKind))
+      return {nullptr,
+              connection.count_models.add(key, decode_model<counts::Model>(blob), blob.size()),
+              key};
+    return {connection.models.add(key, decode_model<vsim::Model>(blob), blob.size()), nullptr, key};
   } catch (const Error& error) {
     fail("model '", name, "': ", error.what());
   }
+}
+
+StoredModel load_vsim(Connection& connection, const Arguments& arguments) {
+  StoredModel stored = load_model(connection, arguments);
+  if (stored.of_counts) {
+    fail("it needs a vsim model, and '", std::get<std::string>(arguments[0]), "' is of the kind ",
+         counts::kKindNames[stored.of_counts->settings.kind]);
+  }
+  return stored;
 }
 
 }  // namespace scene::sql

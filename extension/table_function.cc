@@ -38,17 +38,21 @@ struct Cursor : sqlite3_vtab_cursor {
   }
 };
 
-class FinishedScan : public Scan {
+class PartScan : public Scan {
  public:
-  explicit FinishedScan(std::vector<Values> rows) : rows_(std::move(rows)) {}
+  using Add = std::function<void(size_t, std::vector<Values>&)>;
+
+  PartScan(size_t parts, Add add) : parts_(parts), add_(std::move(add)) {}
 
   bool produce(std::vector<Values>& rows) override {
-    rows = std::move(rows_);
-    return false;
+    if (next_ < parts_) add_(next_++, rows);
+    return next_ < parts_;
   }
 
  private:
-  std::vector<Values> rows_;
+  size_t parts_;
+  Add add_;
+  size_t next_ = 0;
 };
 
 const Registration& registration_of(sqlite3_vtab* table) {
@@ -220,7 +224,13 @@ sqlite3_module make_module() {
 }  // namespace
 
 std::unique_ptr<Scan> scan_of(std::vector<Values> rows) {
-  return std::make_unique<FinishedScan>(std::move(rows));
+  return scan_in_parts(1, [all = std::move(rows)](size_t, std::vector<Values>& out) mutable {
+    out = std::move(all);
+  });
+}
+
+std::unique_ptr<Scan> scan_in_parts(size_t parts, PartScan::Add add) {
+  return std::make_unique<PartScan>(parts, std::move(add));
 }
 
 int register_table_function(const std::shared_ptr<Connection>& connection, TableFunction function) {

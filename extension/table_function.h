@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -35,6 +36,10 @@ std::unique_ptr<Scan> open_scan(const TableCall& call) {
 
 // For a function that has all its rows at once.
 std::unique_ptr<Scan> scan_of(std::vector<Values> rows);
+
+// For one that makes them as they are read: add(part, rows) is called for each part in turn.
+std::unique_ptr<Scan> scan_in_parts(size_t parts,
+                                    std::function<void(size_t, std::vector<Values>&)> add);
 
 struct TableFunction {
   const char* name;

@@ -1,6 +1,7 @@
 #include "extension/value.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/error.h"
 
@@ -29,6 +30,11 @@ Value value_of(sqlite3_value* value) {
     default:
       return {};
   }
+}
+
+Value whole_or_real(double number) {
+  const bool whole = std::abs(number) < 0x1p63 && std::floor(number) == number;
+  return whole ? Value(static_cast<int64_t>(number)) : Value(number);
 }
 
 void set_result(sqlite3_context* context, const Value& value) {

@@ -23,6 +23,9 @@ void set_result(sqlite3_context* context, const Value& value);
 
 inline Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value(text); }
 
+// An integer if it is one.
+Value whole_or_real(double number);
+
 template <class Item>
 Value or_null(const std::optional<Item>& item) {
   return item ? Value(*item) : Value();

@@ -95,7 +95,8 @@ CREATE TABLE scene_count(
   term NOT NULL,
   n NUMERIC NOT NULL
 );
-CREATE INDEX scene_count_by_matrix ON scene_count(matrix);
+-- It has every column, so a matrix or one of its documents is read in one pass.
+CREATE INDEX scene_count_by_matrix ON scene_count(matrix, doc, term, n);
 
 -- The digest comes before the data, so that reading it does not walk the BLOB.
 CREATE TABLE scene_model(

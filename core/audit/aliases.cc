@@ -16,7 +16,7 @@ std::string plain(const std::string& label) {
     };
     // A mark before a number may be its sign or its point.
     const bool parts_words = std::string_view(" \t_-.").find(label[i]) != std::string_view::npos &&
-                             !(is_digit(i + 1) && (i == 0 || is_digit(i - 1)));
+                             (!is_digit(i + 1) || (i > 0 && !is_digit(i - 1)));
     if (!parts_words) letters += std::tolower(label[i], std::locale::classic());
   }
   return letters;

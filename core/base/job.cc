@@ -18,6 +18,8 @@ constexpr std::chrono::milliseconds kObserverPeriod(20);
 struct Abandoned : std::exception {};
 
 thread_local bool is_helper_thread = false;
+// The job whose tasks this thread is taking.
+thread_local const Job* working_for = nullptr;
 
 int core_count() {
   static const int count =
@@ -54,16 +56,24 @@ void Job::observe() {
 }
 
 void Job::for_each(size_t count, const std::function<void(size_t)>& task) {
+  if (working_for == this) {
+    for (size_t index = 0; index < count; ++index) {
+      checkpoint();
+      task(index);
+    }
+    return;
+  }
   std::atomic<size_t> next = 0;
   std::exception_ptr failure;
   const auto guarded = [&](const auto& work) {
+    const Job* outer = std::exchange(working_for, this);
     try {
       work();
-    } catch (const Abandoned&) {
-      return;
     } catch (...) {
+      // Only a later failure can be Abandoned.
       if (!stopped_.exchange(true)) failure = std::current_exception();
     }
+    working_for = outer;
   };
   const auto take_tasks = [&] {
     for (size_t index = next++; index < count; index = next++) {
@@ -88,6 +98,13 @@ void Job::for_each(size_t count, const std::function<void(size_t)>& task) {
   helpers.clear();  // Joins them.
   stopped_ = false;
   if (failure) std::rethrow_exception(failure);
+}
+
+void Job::for_each_in_blocks(size_t count, size_t block, const std::function<void(size_t)>& task) {
+  for_each((count + block - 1) / block, [&](size_t index) {
+    for (size_t item = index * block; item < std::min(count, (index + 1) * block); ++item)
+      task(item);
+  });
 }
 
 void Job::run(std::string stage, size_t count, const std::function<void(size_t)>& task) {

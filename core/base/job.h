@@ -33,9 +33,11 @@ class Job {
   void checkpoint();
 
   // Runs task(0) to task(count - 1) in any order. Tasks write to separate places, so results never
-  // depend on the thread count. A task does not call for_each itself.
+  // depend on the thread count. Inside a task, it runs them in turn.
   void for_each(size_t count, const std::function<void(size_t)>& task);
-  // The same, as a stage in which each task is one step.
+  // The same for many small tasks, which are taken `block` at a time.
+  void for_each_in_blocks(size_t count, size_t block, const std::function<void(size_t)>& task);
+  // As for_each, as a stage in which each task is one step.
   void run(std::string stage, size_t count, const std::function<void(size_t)>& task);
 
  private:

@@ -20,6 +20,14 @@ constexpr size_t kLabels = 5'000;
 constexpr size_t kRegionsInScene = 20'000;
 constexpr int kVectorLength = 16'384;
 constexpr size_t kVectorSpaces = 16;
+// Of a model of counts. A topic's number is stored in 16 bits.
+constexpr int kTopics = 10'000;
+constexpr int kSuperTopics = 1'000;
+// Of one term in one document. Sums of these stay far inside a float's range.
+constexpr double kCount = 1e9;
+constexpr double kLeastCount = 1e-9;
+// Gibbs sampling counts in floats, which hold no larger whole number exactly.
+constexpr int64_t kSampledTokensOfTerm = int64_t{1} << 24;
 // Of what scene_crop and scene_draw are asked to make.
 constexpr int kDrawnSide = 10'000;
 constexpr int kThreads = 256;

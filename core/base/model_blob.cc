@@ -41,6 +41,11 @@ std::string seal_model(std::string bytes) {
   return bytes;
 }
 
+bool is_model_of_kind(std::string_view blob, const std::string& kind) {
+  return blob.size() > kHeaderSize &&
+         blob.substr(kHeaderSize).starts_with(begin_model(kind).bytes.substr(kHeaderSize));
+}
+
 ArchiveReader open_model(std::string_view blob, const std::string& kind) {
   if (!kMagic.starts_with(blob.substr(0, kMagic.size()))) {
     fail("the data is not a model made by scene_train");

@@ -17,6 +17,8 @@ namespace scene {
 // A writer that holds the envelope so far. seal_model() completes it.
 ArchiveWriter begin_model(const std::string& kind);
 std::string seal_model(std::string bytes);
+// Only by what the envelope says.
+bool is_model_of_kind(std::string_view blob, const std::string& kind);
 // Verifies the envelope, and returns a reader that stands at the model.
 ArchiveReader open_model(std::string_view blob, const std::string& kind);
 

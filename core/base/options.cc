@@ -91,6 +91,9 @@ std::string Options::choice(const std::string& key, const std::string& fallback,
   return value->get<std::string>();
 }
 
+// Up to the largest whole number that every JSON library keeps exactly.
+uint64_t Options::seed() { return integer("seed", 0, 0, (int64_t{1} << 53) - 1); }
+
 int Options::threads() { return count("threads", 0, 1, limits::kThreads); }
 
 void Options::reject_unknown() const {

@@ -26,6 +26,7 @@ class Options {
                      const std::vector<std::string>& allowed);
   // A list of some of the allowed ones, or one alone. All of them when not given.
   std::vector<std::string> choices(const std::string& key, const std::vector<std::string>& allowed);
+  uint64_t seed();
   // Zero, for one a core, when not given.
   int threads();
 

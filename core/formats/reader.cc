@@ -14,7 +14,7 @@ constexpr std::array kReaders{&kCocoReader, &kMasksReader, &kYoloReader};
 
 fs::path existing_path(const std::string& path, const char* what) {
   std::error_code error;
-  const fs::path real = fs::canonical(path, error);
+  fs::path real = fs::canonical(path, error);
   if (error) fail("cannot read ", what, "'", path, "': ", error.message());
   if (fs::is_directory(real)) return real;
   // A link to a file stands for that file here, among the pictures beside the link.

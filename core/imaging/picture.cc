@@ -98,7 +98,8 @@ Picture decode_other(std::string_view bytes) {
 
   int format = IFF_UNKNOWN;
   if (bytes.size() >= 12) findFileFormatBuffer(data_of(bytes), &format);
-  if (format != IFF_BMP && format != IFF_GIF && format != IFF_WEBP && !L_FORMAT_IS_TIFF(format)) {
+  const bool is_tiff = L_FORMAT_IS_TIFF(format);
+  if (format != IFF_BMP && format != IFF_GIF && format != IFF_WEBP && !is_tiff) {
     fail("it is not a JPEG, PNG, BMP, TIFF, WebP or GIF file");
   }
   int width = 0;

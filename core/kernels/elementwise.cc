@@ -1,6 +1,7 @@
 #include "core/kernels/elementwise.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/kernels/nearest.h"
@@ -83,24 +84,45 @@ void quantise_lanes(const float* values, float scale, float offset, uint8_t* byt
   });
 }
 
+// Picks a lane by the sums down the lanes, and then a place in that lane.
 size_t draw_lanes(const float* x, const float* y, size_t count, float uniform) {
-  constexpr size_t kStride = 8;
-  float left = uniform * dot_lanes(x, y, count);
-  size_t index = 0;
-  for (; index + kStride < count; index += kStride) {
-    const float mass = sum_lanes<kStride>(kStride, [=](auto d, size_t i) HWY_ATTR {
-      return hn::Mul(hn::LoadU(d, x + index + i), hn::LoadU(d, y + index + i));
-    });
-    if (left < mass) break;
-    left -= mass;
+  const hn::CappedTag<float, kDrawLanes> d;
+  const hn::RebindToSigned<decltype(d)> di;
+  constexpr size_t kLanes = hn::MaxLanes(d);
+  auto sums = hn::Zero(d);
+  for (size_t i = 0; i < count; i += kLanes)
+    sums = hn::MulAdd(hn::LoadU(d, x + i), hn::LoadU(d, y + i), sums);
+#pragma GCC unroll 4
+  for (int shift = 1; shift < static_cast<int>(kLanes); shift *= 2) {
+    const auto from = hn::IndicesFromVec(d, hn::Max(hn::Iota(di, -shift), hn::Zero(di)));
+    sums =
+        hn::Add(sums, hn::IfThenZeroElse(hn::FirstN(d, shift), hn::TableLookupLanes(sums, from)));
   }
+  const auto target =
+      hn::Mul(hn::TableLookupLanes(sums, hn::IndicesFromVec(d, hn::Set(di, kLanes - 1))),
+              hn::Set(d, uniform));
+  const size_t lane = std::min(kLanes - 1, hn::CountTrue(d, hn::Le(sums, target)));
+  std::array<float, kLanes + 1> before{};
+  hn::StoreU(hn::Sub(target, sums), d, &before[1]);
+  before[0] = hn::GetLane(target);
   // Counts instead of branching: where the sum passes is as unpredictable as can be.
-  size_t drawn = index;
-  for (size_t i = index; i + 1 < std::min(count, index + kStride); ++i) {
+  float left = before[lane];
+  size_t drawn = lane;
+  for (size_t i = lane; i + kLanes < count; i += kLanes) {
     left -= x[i] * y[i];
-    drawn += left >= 0 ? 1 : 0;
+    drawn += left >= 0 ? kLanes : 0;
   }
+  // Only rounding can end on a weight of zero.
+  while (drawn > 0 && x[drawn] * y[drawn] <= 0) --drawn;
   return drawn;
+}
+
+void shift_and_scale_lanes(const float* x, float shift, const float* scale, float* y,
+                           size_t count) {
+  for_lanes(count, [=](auto d, size_t i) HWY_ATTR {
+    hn::StoreU(hn::Mul(hn::Add(hn::LoadU(d, x + i), hn::Set(d, shift)), hn::LoadU(d, scale + i)), d,
+               y + i);
+  });
 }
 
 void add_rectified_lanes(const float* values, float threshold, float* positive, float* negative,
@@ -146,6 +168,7 @@ HWY_EXPORT(log_lanes);
 HWY_EXPORT(softmax_lanes);
 HWY_EXPORT(quantise_lanes);
 HWY_EXPORT(draw_lanes);
+HWY_EXPORT(shift_and_scale_lanes);
 HWY_EXPORT(add_rectified_lanes);
 HWY_EXPORT(adam_lanes);
 
@@ -163,6 +186,11 @@ void add_at_least(std::span<const float> x, float least, std::span<float> y) {
 
 void gate(std::span<const float> x, std::span<float> y) {
   HWY_DYNAMIC_DISPATCH(gate_lanes)(x.data(), y.data(), y.size());
+}
+
+void shift_and_scale(std::span<const float> x, float shift, std::span<const float> scale,
+                     std::span<float> y) {
+  HWY_DYNAMIC_DISPATCH(shift_and_scale_lanes)(x.data(), shift, scale.data(), y.data(), y.size());
 }
 
 float dot(std::span<const float> x, std::span<const float> y) {

@@ -16,6 +16,9 @@ void scale_each(std::span<const float> x, std::span<float> y);
 void add_at_least(std::span<const float> x, float least, std::span<float> y);
 // y = x where y is positive, and zero elsewhere.
 void gate(std::span<const float> x, std::span<float> y);
+// y = (x + shift) * scale
+void shift_and_scale(std::span<const float> x, float shift, std::span<const float> scale,
+                     std::span<float> y);
 float dot(std::span<const float> x, std::span<const float> y);
 // Of positive values.
 void log_in_place(std::span<float> values);
@@ -23,7 +26,9 @@ void log_in_place(std::span<float> values);
 float softmax_in_place(std::span<float> logits);
 // round(value * scale + offset), clamped to the coordinates of a PointIndex.
 void quantise(std::span<const float> values, float scale, float offset, std::span<uint8_t> bytes);
-// The index at which the running sum of x * y passes the share `uniform` of its total.
+// An index in proportion to x * y, given a number in [0, 1). Zeros pad them to a multiple of
+// kDrawLanes.
+constexpr size_t kDrawLanes = 16;
 size_t draw_from_product(std::span<const float> x, std::span<const float> y, float uniform);
 // positive += max(values - threshold, 0), and negative likewise for -values.
 void add_rectified(std::span<const float> values, float threshold, std::span<float> positive,

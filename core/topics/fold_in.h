@@ -5,6 +5,7 @@
 #include "core/base/job.h"
 #include "core/base/random.h"
 #include "core/topics/topic_model.h"
+#include "core/topics/topic_rows.h"
 
 // Inference for one new document, with the topics held fixed.
 namespace scene {
@@ -29,6 +30,13 @@ struct Mixture {
 
 // Collapsed variational inference (CVB0).
 Mixture fold_in(const TopicModel& model, const Tokens& tokens, int sweeps);
+
+// The same for LDA, much faster: P(the topic of one more token). `likelihood` has a row for each of
+// the document's pairs.
+Row fold_in_flat(const Row& prior, const TopicRows& likelihood, Document document, int sweeps);
+
+// Renews a run's shares, with the topics fixed, until its counts hardly move or the sweeps run out.
+void settle(kernels::Run run, int sweeps, std::span<float> masses);
 
 // P(the topic of one more token), averaged over the later half of some sweeps of Gibbs sampling.
 Row fold_in_by_gibbs(const TopicModel& model, const Document& document, int sweeps, Random& random);

@@ -4,6 +4,7 @@
 
 #include "core/base/random.h"
 #include "core/topics/topic_model.h"
+#include "core/topics/topic_rows.h"
 
 namespace scene {
 
@@ -25,8 +26,10 @@ class PathCounts {
   // Forgets these paths, which must be all that were added, and with them any rounding error.
   void clear(std::span<const Path> paths);
 
-  std::span<const float> topic_weights() const { return cells(topic_weights_); }
-  // The next path, given P(its token | topic) up to a factor.
+  auto topic_weights() const { return topic_weights_.row(); }
+  // P(the next token), given P(it | topic) as a padded row.
+  float probability(std::span<const float> likelihood) const;
+  // The next path, given the same up to a factor.
   Path draw(std::span<const float> likelihood, Random& random) const;
 
  private:
@@ -38,12 +41,28 @@ class PathCounts {
   Row super_counts_;
   MatrixOf<int32_t> counts_;
   // n_st + a_st, and its transpose, so that both steps of a draw read adjacent cells.
-  Matrix by_super_topic_;
-  Matrix by_topic_;
-  Row scales_;
-  Row topic_weights_;
-  Row empty_scales_;
-  Row empty_topic_weights_;
+  TopicRows by_super_topic_;
+  TopicRows by_topic_;
+  // Each has a second row: the same for an empty document.
+  TopicRows scales_;
+  TopicRows topic_weights_;
+};
+
+// Redraws the super-topic of all tokens of a document that share one, among those that it does not
+// use otherwise. Token by token, a document could hardly ever move, and no hierarchy would form.
+class Regrouper {
+ public:
+  explicit Regrouper(const TopicModel& model);
+
+  void regroup(std::span<Path> paths, Random& random);
+
+ private:
+  const TopicModel& model_;
+  Matrix prior_by_topic_;
+  Row totals_;
+  TopicRows ones_;
+  TopicRows weights_;
+  Row seen_;
 };
 
 }  // namespace scene

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/kernels/elementwise.h"
+
 namespace scene {
 namespace {
 
@@ -10,12 +12,14 @@ namespace {
 constexpr double kLeastComponent = 1e-4;
 constexpr double kLeastTotal = 0.1;
 constexpr double kGreatestTotal = 1e3;
+constexpr double kGreatestTermPrior = 10;
 constexpr int kFixedPointSteps = 5;
 
 // histogram[n] is how many counts were n + 1.
 using Histogram = std::vector<int>;
 
-void tally(Histogram& histogram, int count) {
+void tally(Histogram& histogram, double tokens) {
+  const auto count = static_cast<int>(tokens);
   if (std::ssize(histogram) < count) histogram.resize(count);
   if (count > 0) ++histogram[count - 1];
 }
@@ -31,10 +35,41 @@ double digamma_rise(const Histogram& histogram, double prior) {
   return sum;
 }
 
-int length_of(const Document& document) {
-  int length = 0;
-  for (const TermCount& entry : document) length += entry.count;
-  return length;
+// Adds the expectation of digamma(count + prior) - digamma(prior), to a few percent. An expected
+// count is taken as Poisson: there is some with a chance, and then its mean is larger. Put in as it
+// is, a fraction of a token would count as a whole one.
+void add_rises(const Eigen::Ref<const Row>& counts, const Row& prior, Counted counted, Row& sums) {
+  const auto mean = counts.array().max(0);
+  const Row if_any = counted == Counted::kExpected ? Row(mean / 2 + (1 + mean.square() / 4).sqrt())
+                                                   : Row(mean.max(1));
+  Row logs = 1 + (if_any.array() - 1) / (prior.array() + 0.56F);
+  kernels::log_in_place(cells(logs));
+  sums.array() += mean / if_any.array() * (prior.array().inverse() + logs.array());
+}
+
+// The mean rises of some evenly spaced rows, with about `most_cells` cells, and those rows' sums.
+std::pair<Row, Row> mean_rises(const TopicRows& counts, const Row& prior, Counted counted,
+                               Index most_cells, Job& job) {
+  constexpr Index kBlockCells = 50'000;
+  const Index step = 1 + counts.rows() * counts.topics() / most_cells;
+  const Index block_rows = 1 + kBlockCells / counts.topics();
+  Row totals((counts.rows() + step - 1) / step);
+  std::vector<Row> blocks((totals.size() + block_rows - 1) / block_rows,
+                          Row::Zero(counts.topics()));
+  job.for_each_in_blocks(totals.size(), block_rows, [&](Index index) {
+    add_rises(counts.row(index * step), prior, counted, blocks[index / block_rows]);
+    totals(index) = counts.row(index * step).sum();
+  });
+  Row mean = Row::Zero(counts.topics());
+  for (const Row& block : blocks) mean += block / static_cast<float>(totals.size());
+  return {mean, totals};
+}
+
+// The sum of the rises of whole counts under one prior.
+float summed_rise(const Row& totals, float prior) {
+  Row rises = Row::Zero(totals.size());
+  add_rises(totals, Row::Constant(totals.size(), prior), Counted::kSampled, rises);
+  return rises.sum();
 }
 
 Row bounded(const Eigen::ArrayXd& prior) {
@@ -60,6 +95,23 @@ Row fixed_point_prior(const std::vector<Document>& counts, Row prior) {
     prior = bounded(next);
   }
   return prior;
+}
+
+Row fixed_point_prior_of_rows(const TopicRows& counts, const Row& prior, Job& job) {
+  const auto [rises, totals] = mean_rises(counts, prior, Counted::kExpected, 4'000'000, job);
+  const float overall = summed_rise(totals, prior.sum()) / static_cast<float>(totals.size());
+  return overall > 0 ? bounded((prior.cwiseProduct(rises) / overall).transpose().cast<double>())
+                     : prior;
+}
+
+float fixed_point_term_prior(const TopicRows& counts, const Row& totals, Counted counted,
+                             float prior, Job& job) {
+  const Row rises =
+      mean_rises(counts, Row::Constant(counts.topics(), prior), counted, 500'000, job).first;
+  const float overall = summed_rise(totals, prior * static_cast<float>(counts.rows()));
+  return overall > 0
+             ? std::clamp<float>(prior * rises.sum() / overall, kLeastComponent, kGreatestTermPrior)
+             : prior;
 }
 
 Row moment_matched_prior(const std::vector<Document>& counts, Row prior) {

@@ -16,6 +16,12 @@ Document count_terms(std::vector<int32_t> terms) {
   return document;
 }
 
+double length_of(const Document& document) {
+  double length = 0;
+  for (const TermCount& entry : document) length += entry.count;
+  return length;
+}
+
 void TopicModel::restore() const {
   require_intact(topic_prior.size() > 0 && terms() > 0 && term_given_topic.cols() == topics() &&
                      super_prior.size() == super_topics() && topic_prior.minCoeff() > 0 &&

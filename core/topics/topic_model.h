@@ -5,17 +5,17 @@
 #include <vector>
 
 #include "core/base/matrix.h"
+#include "core/kernels/expectation.h"
 
 namespace scene {
 
-struct TermCount {
-  int32_t term = 0;
-  int32_t count = 0;
-};
+// Each term comes once.
 using Document = std::vector<TermCount>;
 
 // The distinct terms in ascending order, with their counts.
 Document count_terms(std::vector<int32_t> terms);
+
+double length_of(const Document& document);
 
 // Pachinko allocation: a token picks a super-topic, then a topic, then a term. LDA is the case of
 // one super-topic.

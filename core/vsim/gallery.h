@@ -1,32 +1,19 @@
 #pragma once
 
-#include <string>
-#include <tuple>
-#include <vector>
-
-#include "core/learning/codebook.h"
+#include "core/base/archive.h"
+#include "core/topics/mixture_index.h"
 
 namespace scene::vsim {
 
 // The training images, searchable by their mixtures of topics.
 struct Gallery {
-  struct Found {
-    const std::string* image;
-    // The Bhattacharyya coefficient of the two mixtures, from 0 to 1.
-    double similarity;
-  };
-
   std::vector<std::string> images;
-  // The square roots of their mixtures.
-  PointSet points;
+  MixtureIndex mixtures;
 
-  // `mixtures` is images x topics.
-  static Gallery of(std::vector<std::string> images, const Matrix& mixtures);
-  // Most similar first.
-  std::vector<Found> nearest(const Row& mixture, size_t count) const;
-
-  static auto fields(auto& self) { return std::tie(self.images, self.points); }
-  void restore() const;
+  static auto fields(auto& self) { return std::tie(self.images, self.mixtures); }
+  void restore() const {
+    require_intact(mixtures.points.index.size() == images.size(), "the training images");
+  }
 };
 
 }  // namespace scene::vsim

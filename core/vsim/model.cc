@@ -59,8 +59,9 @@ void Model::restore() {
                      (!has_regions() ||
                       (std::ssize(rounds) == settings.rounds && norms.boxes.size() == parts)),
                  "the number of its parts");
-  require_intact(gallery.points.points.cols() == (scene_topics.back().topics() + 3) / 4 * 4,
-                 "the training images");
+  require_intact(
+      gallery.mixtures.points.points.cols() == (scene_topics.back().topics() + 3) / 4 * 4,
+      "the training images");
   require_intact(
       !completion.empty() && completion.parts.front().classes() == presence.labels.size() + 1,
       "the network of tags");

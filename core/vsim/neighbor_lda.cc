@@ -83,7 +83,7 @@ NeighborLda::Part learn_part(const std::vector<std::vector<int32_t>>& bags,
         std::min(1.0, kDocumentTokens / static_cast<double>(bags[label].size() + 1));
     Document& document = documents.emplace_back(count_terms(bags[label]));
     for (TermCount& entry : document)
-      entry.count = static_cast<int32_t>(entry.count * kept + random.uniform());
+      entry.count = static_cast<float>(std::floor(entry.count * kept + random.uniform()));
     std::erase_if(document, [](const TermCount& entry) { return entry.count == 0; });
     weights(label) = static_cast<float>(1 / kept);
   }
@@ -91,14 +91,16 @@ NeighborLda::Part learn_part(const std::vector<std::vector<int32_t>>& bags,
                            .topics = settings.visual_topics,
                            .iterations = 50,
                            .term_prior = 0.1F,
+                           .keeps_documents = true,
                            .seed = seed};
-  TrainedTopics trained =
-      (settings.paper ? train_by_gibbs : train_by_expectations)(documents, recipe, job);
-  const Matrix label_counts = weights.asDiagonal() * trained.document_topics;
+  TrainedTopics trained = settings.paper ? train_by_gibbs(documents, recipe, job)
+                                         : train_by_expectations(documents, recipe, job);
+  const Matrix label_counts =
+      weights.asDiagonal() * trained.document_topics.matrix().cwiseMax(0.0F);
   // So does each topic's, so that a bag with little in it says little more than the labels' prior.
   const Row masses = label_counts.colwise().sum().array() + 1e-3F;
-  trained.model.topic_prior = masses * (kPriorTokens / masses.sum());
-  return {std::move(trained.model), smoothed_topics(label_counts, 1e-3F).transpose()};
+  trained.priors.topic_prior = masses * (kPriorTokens / masses.sum());
+  return {trained.model(), smoothed_topics(label_counts, 1e-3F).transpose()};
 }
 
 }  // namespace
@@ -175,9 +177,12 @@ Matrix NeighborLda::predict(const SceneState& scene, const std::vector<Neighborh
     for (const kernels::Neighbor& neighbor : neighborhoods[region])
       labels.push_back(references.label_of[neighbor.index]);
     const Document bag = count_terms(std::move(labels));
-    mixtures.row(region) = settings.paper
-                               ? fold_in_by_gibbs(part.topics, bag, 10, random)
-                               : fold_in(part.topics, tokens_of(part.topics, bag), 4).topics();
+    if (settings.paper) {
+      mixtures.row(region) = fold_in_by_gibbs(part.topics, bag, 10, random);
+    } else {
+      const TopicRows likelihood = TopicRows::of(tokens_of(part.topics, bag).likelihood);
+      mixtures.row(region) = fold_in_flat(part.topics.topic_prior.row(0), likelihood, bag, 4);
+    }
     job.checkpoint();
   }
   return product(mixtures, part.label_given_topic);
@@ -219,6 +224,7 @@ LearntNeighbors learn_neighbor_lda(const std::string& space, std::span<const Sce
   });
 
   std::vector<int> fold_of;
+  fold_of.reserve(references.image_of.size());
   for (const int32_t image : references.image_of) fold_of.push_back(states[image].fold);
   model.parts.resize(settings.folds + 1);
   job.begin("learning visual topics of " + space, 0);

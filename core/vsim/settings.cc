@@ -34,8 +34,7 @@ Settings Settings::from(Options& options) {
   if (options.choice("preset", "default", {"default", "paper"}) == "paper") {
     settings = {.paper = true, .iterations = 1000, .rounds = 6, .samples = 500};
   }
-  // The largest whole number that every JSON library keeps exactly.
-  settings.seed = options.integer("seed", 0, 0, (int64_t{1} << 53) - 1);
+  settings.seed = options.seed();
   for (const auto& [name, member, least, most] : kCounts) {
     settings.*member = options.count(name, settings.*member, least, most);
   }

@@ -80,7 +80,7 @@ class Trainer {
           .term_prior = 0.02F,
           .learning = settings().paper ? PriorLearning::kMoments : PriorLearning::kFixedPoint,
           .seed = hash_of(settings().seed, held_out)};
-      model_.scene_topics[held_out] = train_by_gibbs(documents, recipe, job_).model;
+      model_.scene_topics[held_out] = train_by_gibbs(documents, recipe, job_).model();
     });
   }
 
@@ -92,7 +92,7 @@ class Trainer {
       mixtures.row(static_cast<Index>(image)) =
           mixture_of_labels(model_, tokens_of(set_.scenes_of_image[image].front())).colwise().sum();
     });
-    model_.gallery = Gallery::of(std::move(names), mixtures);
+    model_.gallery = {std::move(names), {PointSet::of(MixtureIndex::points_of(mixtures))}};
   }
 
   void learn_region_norms() {

@@ -1,3 +1,4 @@
+#include "extension/documents.h"
 #include "extension/evaluation/evaluation.h"
 #include "extension/functions/functions.h"
 
@@ -5,6 +6,8 @@ namespace scene::sql {
 namespace {
 
 std::unique_ptr<Scan> open(const TableCall& call) {
+  if (auto model = load_model(call.connection, call.arguments).of_counts)
+    return evaluate_documents(call, std::move(model));
   Options options(call.arguments.options(1));
   SceneWork work(call, options, options.flag("use_labels", false));
   const std::vector<Image> images = work.corpus().all_images(work.job());

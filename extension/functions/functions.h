@@ -27,6 +27,7 @@ TableFunction scene_posterior();
 TableFunction scene_presence();
 TableFunction scene_proposals();
 TableFunction scene_read();
+TableFunction scene_read_counts();
 TableFunction scene_rescore();
 TableFunction scene_similar();
 TableFunction scene_topic_links();

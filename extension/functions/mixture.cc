@@ -1,3 +1,4 @@
+#include "extension/documents.h"
 #include "extension/functions/functions.h"
 #include "extension/scene_scan.h"
 
@@ -30,6 +31,8 @@ class MixtureScan : public ImageScan<Row> {
 };
 
 std::unique_ptr<Scan> open(const TableCall& call) {
+  if (auto model = load_model(call.connection, call.arguments).of_counts)
+    return mixtures_of_documents(call, std::move(model));
   Options options(call.arguments.options(1));
   const bool of_super_topics =
       options.choice("level", "topic", {"topic", "super_topic"}) != "topic";
@@ -39,12 +42,11 @@ std::unique_ptr<Scan> open(const TableCall& call) {
 }  // namespace
 
 TableFunction scene_mixture() {
-  return {
-      .name = "scene_mixture",
-      .columns = {"doc INTEGER", "topic INTEGER", "weight REAL", "image_id INTEGER", "image TEXT"},
-      .arguments = {"model", "options"},
-      .keys = {"doc", "image_id", "image"},
-      .open = open};
+  return {.name = "scene_mixture",
+          .columns = {"doc", "topic INTEGER", "weight REAL", "image_id INTEGER", "image TEXT"},
+          .arguments = {"model", "options"},
+          .keys = {"doc", "image_id", "image"},
+          .open = open};
 }
 
 }  // namespace scene::sql

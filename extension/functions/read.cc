@@ -39,11 +39,7 @@ enum Column : uint8_t {
   kColumnCount,
 };
 
-Value side_or_null(double side) {
-  if (side <= 0) return {};
-  const auto whole = static_cast<int64_t>(side);
-  return static_cast<double>(whole) == side ? Value(whole) : Value(side);
-}
+Value side_or_null(double side) { return side > 0 ? whole_or_real(side) : Value(); }
 
 struct ReadOptions {
   explicit ReadOptions(Options options)

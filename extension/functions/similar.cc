@@ -1,10 +1,11 @@
+#include "extension/documents.h"
 #include "extension/functions/functions.h"
 #include "extension/scene_scan.h"
 
 namespace scene::sql {
 namespace {
 
-using Similar = std::vector<vsim::Gallery::Found>;
+using Similar = std::vector<MixtureIndex::Found>;
 
 class SimilarScan : public ImageScan<Similar> {
  public:
@@ -15,18 +16,24 @@ class SimilarScan : public ImageScan<Similar> {
 
  private:
   Similar compute(const Image& image, const ImageContent& content) override {
-    Similar found =
-        work().model().gallery.nearest(work().mixture(image, content).colwise().sum(), top_k_ + 1);
-    std::erase_if(found, [&](const auto& other) { return *other.image == image.front().image; });
+    const vsim::Gallery& gallery = work().model().gallery;
+    const ByteMatrix query =
+        MixtureIndex::points_of(work().mixture(image, content).colwise().sum());
+    Similar found = gallery.mixtures.nearest(cells(query), top_k_ + 1).front();
+    std::erase_if(found, [&](const auto& other) {
+      return gallery.images[other.index] == image.front().image;
+    });
     found.resize(std::min(found.size(), top_k_));
     return found;
   }
 
   bool add_rows(const Image& image, const Similar& found, std::vector<Values>& rows) override {
     int64_t rank = 0;
-    for (const auto& [name, similarity] : found) {
-      const Value id = find_id_.start({*name}).step() ? Value(find_id_.integer(0)) : Value();
-      rows.push_back({image.front().image_id, image.front().image, ++rank, id, *name, similarity});
+    for (const auto& [index, similarity] : found) {
+      const std::string& name = work().model().gallery.images[index];
+      const Value id = find_id_.start({name}).step() ? Value(find_id_.integer(0)) : Value();
+      rows.push_back({image.front().image_id, image.front().image, ++rank, id, name, similarity,
+                      image.front().image_id, id});
     }
     return false;
   }
@@ -36,6 +43,8 @@ class SimilarScan : public ImageScan<Similar> {
 };
 
 std::unique_ptr<Scan> open(const TableCall& call) {
+  if (auto model = load_model(call.connection, call.arguments).of_counts)
+    return similar_documents(call, std::move(model));
   Options options(call.arguments.options(1));
   const int top_k = options.count("top_k", 5, 1, 1000);
   return std::make_unique<SimilarScan>(call, options, top_k);
@@ -46,9 +55,9 @@ std::unique_ptr<Scan> open(const TableCall& call) {
 TableFunction scene_similar() {
   return {.name = "scene_similar",
           .columns = {"image_id INTEGER", "image TEXT", "rank INTEGER", "similar_image_id INTEGER",
-                      "similar_image TEXT", "similarity REAL"},
+                      "similar_image TEXT", "similarity REAL", "doc", "similar_doc"},
           .arguments = {"model", "options"},
-          .keys = {"image_id", "image"},
+          .keys = {"doc", "image_id", "image"},
           .open = open};
 }
 

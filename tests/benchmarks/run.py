@@ -14,8 +14,9 @@ def main(build, data, *names):
     import detectors
     import labelling
     import mistakes
+    import topics
 
-    modules = (labelling, mistakes, detectors)
+    modules = (labelling, mistakes, detectors, topics)
     benchmarks = {work.__name__: work for module in modules for work in module.BENCHMARKS}
     if unknown := set(names) - set(benchmarks):
         sys.exit(f"unknown benchmark {', '.join(unknown)}; there are {', '.join(benchmarks)}")

@@ -8,6 +8,7 @@
 #include "core/kernels/elementwise.h"
 #include "core/kernels/nearest.h"
 #include "core/kernels/products.h"
+#include "core/topics/topic_rows.h"
 #include "tests/core/support.h"
 
 namespace scene::kernels {
@@ -115,10 +116,52 @@ TEST_P(Kernels, DrawsInvertTheCumulativeSum) {
   for (Index length = 1; length < 70; ++length) {
     const Row x = random_matrix(1, length, random, 0.1F, 1);
     const Row y = random_matrix(1, length, random, 0.1F, 1);
-    float before = 0;
-    for (Index i = 0; i < length; before += x(i) * y(i), ++i) {
-      EXPECT_EQ(draw_from_product(cells(x), cells(y), (before + x(i) * y(i) / 2) / x.dot(y)), i);
+    const TopicRows padded_x = TopicRows::of(x);
+    const TopicRows padded_y = TopicRows::of(y);
+    constexpr int kDraws = 20'000;
+    Row shares = Row::Zero(length);
+    for (int draw = 0; draw < kDraws; ++draw)
+      shares(draw_from_product(padded_x.padded(), padded_y.padded(), (draw + 0.5F) / kDraws)) +=
+          1.0F / kDraws;
+    EXPECT_LT(largest_difference(shares, x.cwiseProduct(y) / x.dot(y)), 3e-4);
+    EXPECT_LT(draw_from_product(padded_x.padded(), padded_y.padded(), std::nextafter(1.0F, 0.0F)),
+              length);
+  }
+}
+
+TEST_P(Kernels, SharesFollowTheUpdateOfCollapsedVariationalBayes) {
+  for (const Index topics : {1, 5, 16, 50, 203}) {
+    const auto drawn = [&](Index rows) {
+      return TopicRows::of(random_matrix(rows, topics, random, 0.1F, 3));
+    };
+    const TopicRows terms = drawn(3);
+    const TopicRows document = drawn(1);
+    const TopicRows prior = drawn(1);
+    const TopicRows scale = drawn(1);
+    const TopicRows scratch(2, topics);
+    const ShareRows shares(1, topics);
+    const std::array pairs{TermCount{2, 3}};
+    const Row others = terms.row(2);
+    const Row rest = document.row();
+    Row expected = Row::Zero(topics);
+    for (int sweep = 0; sweep < 3; ++sweep) {
+      // Two of the pair's three tokens stay in the counts.
+      const Row weights = (rest + 2 * expected + prior.row()).array() *
+                          ((others + 2 * expected).array() + 0.5F) * scale.row().array();
+      expected = weights / weights.sum();
+      float mass = 0;
+      learn_shares({pairs, shares.data(), document.data(), prior.data(), terms.data(), 0.5F,
+                    scale.data(), terms.width(), scratch.data()},
+                   &mass);
+      EXPECT_NEAR(mass / weights.sum(), 1, 0.005);
+      EXPECT_LT(largest_difference(document.row(), rest + 3 * expected),
+                0.02 * expected.maxCoeff());
+      EXPECT_LT(largest_difference(terms.row(2), others + 3 * expected),
+                0.02 * expected.maxCoeff());
     }
+    const TopicRows sum(1, topics);
+    add_shares(3, shares.data(), sum.padded());
+    EXPECT_LT(largest_difference(sum.row(), document.row() - rest), 1e-5);
   }
 }
 

@@ -50,7 +50,7 @@ TopicModel tiny_model() {
 // P(the topic of one more token | these terms), by summing over all paths.
 Row exact_next_topic(const TopicModel& model, const std::vector<int32_t>& terms) {
   Eigen::RowVectorXd sum = Eigen::RowVectorXd::Zero(model.topics());
-  for_each_sequence(terms.size(), 6, [&](const std::vector<int>& paths) {
+  for_each_sequence(terms.size(), model.topic_prior.size(), [&](const std::vector<int>& paths) {
     double weight = prior_of(model, paths);
     for (size_t i = 0; i < terms.size(); ++i)
       weight *= model.term_given_topic(terms[i], paths[i] % 3);
@@ -72,6 +72,11 @@ TEST(FoldIn, ExpectationsAreCloseToEnumeration) {
   for (const std::vector<int32_t>& terms : {std::vector<int32_t>{0}, {2, 2}, {0, 0, 1, 2}}) {
     const Row found = fold_in(model, tokens_of(model, count_terms(terms)), 20).topics();
     EXPECT_LT(largest_difference(found, exact_next_topic(model, terms)), 0.05);
+    const TopicModel flat{model.term_given_topic, Row::Ones(1), model.topic_prior.topRows(1)};
+    const Document document = count_terms(terms);
+    const Row quick = fold_in_flat(
+        flat.topic_prior, TopicRows::of(tokens_of(flat, document).likelihood), document, 20);
+    EXPECT_LT(largest_difference(quick, exact_next_topic(flat, terms)), 0.05);
   }
   EXPECT_LT(largest_difference(fold_in(model, tokens_of(model, {}), 1).topics(),
                                next_path(model, {}).colwise().sum().cast<float>()),
@@ -138,7 +143,8 @@ TEST_P(TinyCorpus, TrainingSamplesFromTheExactPosterior) {
                      .iterations = 25,
                      .super_prior = 0.7F,
                      .topic_prior = 0.4F,
-                     .term_prior = 0.3F};
+                     .term_prior = 0.3F,
+                     .keeps_documents = true};
   Matrix exact = Matrix::Zero(4, 3);
   for_each_sequence(terms.size(), 2 * GetParam(), [&](const std::vector<int>& paths) {
     double weight = prior_of(recipe.untrained(), std::span(paths).first(3)) *
@@ -156,7 +162,7 @@ TEST_P(TinyCorpus, TrainingSamplesFromTheExactPosterior) {
   Matrix seen = Matrix::Zero(4, 3);
   Job job;
   for (recipe.seed = 0; recipe.seed < 20'000; ++recipe.seed) {
-    const Matrix counts = train_by_gibbs(documents, recipe, job).document_topics;
+    const Matrix counts = train_by_gibbs(documents, recipe, job).document_topics.matrix();
     seen(std::lround(counts(0, 0)), std::lround(counts(1, 0))) += 1;
   }
   EXPECT_LT(largest_difference(seen / seen.sum(), exact / exact.sum()), 0.008);
@@ -186,11 +192,12 @@ Matrix masses(const TopicModel& model) {
   return mass;
 }
 
-TEST(Training, BothMethodsRecoverPlantedTopics) {
+TEST(Training, EveryMethodRecoversPlantedTopics) {
   Job job;
-  for (const auto train : {train_by_gibbs, train_by_expectations}) {
-    const TopicModel model =
-        train(planted_documents(), {.terms = 30, .topics = 10, .iterations = 200}, job).model;
+  const TopicRecipe recipe{.terms = 30, .topics = 10, .iterations = 200};
+  for (const TopicModel& model : {train_by_gibbs(planted_documents(), recipe, job).model(),
+                                  train_by_expectations(planted_documents(), recipe, job).model(),
+                                  train_online(planted_documents(), recipe, job).model()}) {
     EXPECT_GT(masses(model).rowwise().maxCoeff().minCoeff(), 0.9);
   }
 }
@@ -206,7 +213,7 @@ TEST(Training, PachinkoRecoversThePlantedHierarchy) {
                                              .super_prior = 0.01F,
                                              .learning = learning},
                                             job)
-                                 .model;
+                                 .model();
     EXPECT_GT(masses(model).rowwise().maxCoeff().minCoeff(), 0.9);
     std::set<Index> groups;
     for (const auto& links : model.topic_prior.rowwise()) {
