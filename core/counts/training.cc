@@ -52,7 +52,7 @@ Method method_for(const Sizes& sizes, const Settings& settings) {
   // In a very short document the tokens' expectations only confirm each other, and sampling is
   // cheap.
   constexpr double kShortDocument = 10;
-  if (sizes.tokens < kShortDocument * sizes.filled && sizes.whole &&
+  if (settings.kind == kLda && sizes.tokens < kShortDocument * sizes.filled && sizes.whole &&
       sizes.commonest <= limits::kSampledTokensOfTerm)
     return kGibbs;
   return sizes.variational_bytes() <= kVariationalBytes ? kVariational : kOnline;

@@ -41,6 +41,10 @@ class Learner {
     prior_.row().setConstant(recipe.topic_prior);
     for (const Document& document : documents)
       tokens_ += lengths_.emplace_back(length_of(document));
+    double pairs = 0;
+    for (const Document& document : documents) pairs += static_cast<double>(document.size());
+    // Where counts are high, sweeps are cheap and each gains little.
+    tolerance_ = recipe.tolerance * std::clamp(std::pow(2 * pairs / tokens_, 2), 0.02, 1.0);
     while (bands_.size() < grid_.bands) bands_.emplace_back(recipe.topics);
     if (!authorship.empty()) authors_.emplace(authorship, recipe.topics);
   }
@@ -82,7 +86,7 @@ class Learner {
     };
     // Gains are also small at first, while the topics are still alike; but then they grow. And a
     // prior that is still rising can hide them.
-    return gain(0) < recipe_.tolerance && gain(0) <= gain(kWindow) + 1e-7 &&
+    return gain(0) < tolerance_ && gain(0) <= gain(kWindow) + 1e-7 &&
            prior_change_ < 30 * recipe_.tolerance;
   }
 
@@ -205,6 +209,7 @@ class Learner {
   float term_prior_;
   float prior_change_ = 0;
   float stride_ = 1;
+  double tolerance_ = 0;
   std::optional<Authors> authors_;
 };
 

@@ -13,8 +13,7 @@ constexpr int kBurnIn = 20;
 constexpr int kSweepsPerPriorUpdate = 5;
 // The perplexity of one sample is noisy, so it is compared across several sweeps.
 constexpr int kSweepsPerMeasure = 10;
-// A sweep of sampling does about this much of one by expectations, so its gains are as much
-// smaller.
+// From random topics, sampling gains less in a sweep than expectations do, and for longer.
 constexpr double kSlowness = 0.4;
 constexpr int kAveragedSweeps = 10;
 // A smaller corpus is sampled exactly, on one thread. In a larger one the tokens of a round see the
@@ -235,7 +234,8 @@ TrainedTopics train_by_gibbs(std::span<const Document> documents, const TopicRec
     const double before = std::exchange(state.perplexity, perplexity);
     if (recipe.tolerance > 0 && !state.converged && sweep > burn_in + kSweepsPerMeasure &&
         sweep + averaged <= last &&
-        1 - perplexity / before < recipe.tolerance * kSweepsPerMeasure * kSlowness) {
+        1 - perplexity / before <
+            recipe.tolerance * kSweepsPerMeasure * (start != nullptr ? 1 : kSlowness)) {
       state.converged = true;
       last = sweep + averaged;
     }

@@ -34,6 +34,7 @@ void PathCounts::change(Path path, int by) {
     weight = scale * by_topic_.data(t)[s];
     return;
   }
+  last_super_topic_ = s;
   const float tokens = super_counts_(s) += static_cast<float>(by);
   const float before =
       std::exchange(scale, (tokens + model_.super_prior(s)) / (tokens + prior_totals_(s)));
@@ -51,13 +52,19 @@ void PathCounts::clear(std::span<const Path> paths) {
   topic_weights_.row() = topic_weights_.row(1);
 }
 
-Path PathCounts::draw(std::span<const float> likelihood, Random& random) const {
+Path PathCounts::draw(std::span<const float> likelihood, Random& random) {
   const auto topic = static_cast<int32_t>(
       kernels::draw_from_product(topic_weights_.padded(), likelihood, random.uniform()));
-  if (super_counts_.size() == 1) return {0, topic};
-  return {static_cast<int32_t>(kernels::draw_from_product(scales_.padded(), by_topic_.padded(topic),
-                                                          random.uniform())),
-          topic};
+  // A document's tokens mostly share one super-topic, so the last one is tried first.
+  float& scale = scales_.data()[last_super_topic_];
+  if (super_counts_.size() == 1 || random.uniform() * topic_weights_.data()[topic] <
+                                       scale * by_topic_.data(topic)[last_super_topic_])
+    return {last_super_topic_, topic};
+  const float kept = std::exchange(scale, 0.0F);
+  const size_t other =
+      kernels::draw_from_product(scales_.padded(), by_topic_.padded(topic), random.uniform());
+  scale = kept;
+  return {static_cast<int32_t>(other), topic};
 }
 
 float PathCounts::probability(std::span<const float> likelihood) const {

@@ -30,7 +30,7 @@ class PathCounts {
   // P(the next token), given P(it | topic) as a padded row.
   float probability(std::span<const float> likelihood) const;
   // The next path, given the same up to a factor.
-  Path draw(std::span<const float> likelihood, Random& random) const;
+  Path draw(std::span<const float> likelihood, Random& random);
 
  private:
   void change(Path path, int by);
@@ -39,6 +39,7 @@ class PathCounts {
   const TopicModel& model_;
   Row prior_totals_;
   Row super_counts_;
+  int32_t last_super_topic_ = 0;
   MatrixOf<int32_t> counts_;
   // n_st + a_st, and its transpose, so that both steps of a draw read adjacent cells.
   TopicRows by_super_topic_;

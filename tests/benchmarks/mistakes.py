@@ -139,11 +139,16 @@ def faults():
 
 def report():
     page = SCRATCH / "report.html"
-    seconds, _ = measured_shell(coco256(), f"SELECT writefile('{page}', scene_report('m'))")
-    show("the report on coco256", seconds=seconds, MB=page.stat().st_size / 1e6)
     db = connect(coco256())
-    show("scene_audit", seconds=timed(rows, db, "SELECT * FROM scene_audit('m')")[0])
-    sql = "SELECT * FROM scene_audit('m') WHERE image_id = 10"
+    train(db, "all")
+    for model, trained_on in (("all", "all of it"), ("m", "train")):
+        seconds, _ = measured_shell(
+            coco256(), f"SELECT writefile('{page}', scene_report('{model}'))"
+        )
+        name = f"the report on coco256, trained on {trained_on}"
+        show(name, seconds=seconds, MB=page.stat().st_size / 1e6)
+    show("scene_audit", seconds=timed(rows, db, "SELECT * FROM scene_audit('all')")[0])
+    sql = "SELECT * FROM scene_audit('all') WHERE image_id = 10"
     show("scene_audit of one image, afterwards", seconds=timed(rows, db, sql)[0])
 
 

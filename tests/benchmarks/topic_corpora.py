@@ -18,11 +18,11 @@ class Corpus:
     authors: list | None = None
 
 
-def from_rows(entries, authors=None):
-    """Holds out every tenth document."""
+def from_rows(entries, authors=None, every=10):
+    """Holds out one document in `every`."""
     docs, terms, counts = np.array(entries).T
     matrix = sparse.csr_array((counts, (docs, terms)))
-    held_out = np.arange(matrix.shape[0]) % 10 == 9
+    held_out = np.arange(matrix.shape[0]) % every == every - 1
     kept = ~held_out & (matrix.sum(axis=1) > 0)
     known = matrix[kept].sum(axis=0) > 0
     authors = authors and [authors[doc] for doc in np.flatnonzero(kept)]
@@ -52,14 +52,14 @@ def sun09():
 
 
 def visual_words():
-    """The 8 x 8 patches of 600 pictures, quantised to 200 words."""
+    """The 8 x 8 patches of 1,100 pictures, quantised to 200 words. Half are held out."""
     from sklearn.cluster import MiniBatchKMeans
 
-    paths = sorted((DATA / "coco256/images/train").iterdir())[:600]
+    paths = sorted((DATA / "coco256/images/train").iterdir())[:1100]
     pictures = np.stack([np.asarray(Image.open(path).convert("RGB")) for path in paths])
     patches = pictures.reshape(-1, 32, 8, 32, 8, 3).swapaxes(2, 3).reshape(-1, 192).astype("f")
-    words = MiniBatchKMeans(200, random_state=0).fit(patches[::20]).predict(patches)
-    return from_rows([(index // 1024, word, 1) for index, word in enumerate(words)])
+    words = MiniBatchKMeans(200, random_state=0).fit(patches[::40]).predict(patches)
+    return from_rows([(index // 1024, word, 1) for index, word in enumerate(words)], every=2)
 
 
 def halves(matrix):

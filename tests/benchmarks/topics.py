@@ -12,6 +12,7 @@ from support import connect, evaluate, info, one, rows
 
 # A peer that takes this many times as long as the fastest so far is not run to its end.
 PATIENCE = 3
+LDA_PEERS = (peers.run_mallet, peers.run_tomotopy, peers.run_gensim)
 
 
 def store(db, name, matrix):
@@ -86,10 +87,12 @@ def compare(name, corpus, kind, topics, tools):
 
 
 def lda():
-    tools = (peers.run_mallet, peers.run_tomotopy, peers.run_gensim)
     for topics in (50, 200, 1000):
-        compare(f"LDA, AP, {topics} topics", corpora.ap(), "lda", topics, tools)
-    compare("LDA, visual words, 50 topics", corpora.visual_words(), "lda", 50, tools)
+        compare(f"LDA, AP, {topics} topics", corpora.ap(), "lda", topics, LDA_PEERS)
+
+
+def visual_words():
+    compare("LDA, visual words, 50 topics", corpora.visual_words(), "lda", 50, LDA_PEERS)
 
 
 def pam():
@@ -184,4 +187,4 @@ def shapes():
         )
 
 
-BENCHMARKS = (lda, pam, author_topic, fold_in, shapes)
+BENCHMARKS = (lda, visual_words, pam, author_topic, fold_in, shapes)

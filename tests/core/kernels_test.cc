@@ -112,7 +112,7 @@ TEST_P(Kernels, ElementwiseLoopsMatchEigenAtEveryLength) {
   }
 }
 
-TEST_P(Kernels, DrawsInvertTheCumulativeSum) {
+TEST_P(Kernels, DrawsAreInProportionToTheWeights) {
   for (Index length = 1; length < 70; ++length) {
     const Row x = random_matrix(1, length, random, 0.1F, 1);
     const Row y = random_matrix(1, length, random, 0.1F, 1);

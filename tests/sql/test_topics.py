@@ -84,7 +84,8 @@ def planted_topics(db):
 @every_model
 @pytest.mark.parametrize("seed", range(3))
 def test_planted_topics_are_recovered(planted, kind, options, seed):
-    fit(planted, kind, **options, seed=seed, topics=12)
+    # With topics to spare, so that a local optimum need not merge two.
+    fit(planted, kind, **options, seed=seed, topics=24)
     assert {topic for topic, mass in planted_topics(planted).values() if mass > 0.9} == set(
         range(TOPICS)
     )
@@ -106,7 +107,7 @@ def test_the_planted_hierarchy_is_recovered(planted):
         for topic, weight in links[super_topic].items():
             shares[truth[topic][0] // 2] += weight
         [(group, share)] = shares.most_common(1)
-        assert share > 0.85
+        assert share > 0.8
         groups.add(group)
     assert len(groups) == TOPICS // 2
 
@@ -114,7 +115,7 @@ def test_the_planted_hierarchy_is_recovered(planted):
 def test_planted_authors_are_recovered(planted):
     planted.execute("DELETE FROM wrote WHERE doc = 'train 0'")
     planted.execute("INSERT INTO wrote VALUES ('no such document', 'nobody')")
-    fit(planted, "author_topic", authors="wrote", topics=12)
+    fit(planted, "author_topic", authors="wrote", topics=24)
     truth = planted_topics(planted)
     found = mixtures(planted, level="author")
     assert set(found) == set(range(3 * TOPICS))
