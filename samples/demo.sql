@@ -63,5 +63,10 @@ SELECT wanted.evidence, max(value) FILTER (WHERE metric = 'regions') AS regions,
 FROM wanted JOIN metrics ON metrics.evidence = source GROUP BY position;
 
 .print
-.print The likeliest mistakes are in the report:
+.print The likeliest mistakes:
+-- A corpus that is too small gets a message in the report instead.
+WITH judge AS MATERIALIZED (
+  SELECT 'm' AS name WHERE scene_info('m') ->> 'images' >= 30 AND scene_info('m') ->> 'regions' >= 100)
+SELECT kind, image, round(score, 2) AS score, reason FROM judge, scene_audit(judge.name)
+ORDER BY score DESC LIMIT 5;
 SELECT $report AS report, writefile($report, scene_report('m')) AS bytes;

@@ -2,6 +2,7 @@
 
 A boat is drawn exactly like a car, a sheep like a cloud, and an apple like a buoy or a balloon.
 The backgrounds are the same in every kind of scene, so the other objects are the only clue.
+A few labels are wrong, for the audit to find.
 """
 
 import argparse
@@ -157,9 +158,10 @@ def draw_scene(rng: random.Random) -> tuple[Image.Image, list[tuple[str, Box]]]:
     return picture, objects
 
 
-def write_corpus(folder: Path, images: int = 500, seed: int = 0) -> None:
-    """Every fifth image is in val."""
+def write_corpus(folder: Path, images: int = 500, seed: int = 0, slips: float = 0) -> None:
+    """Every fifth image is in val. `slips` is the share of labels that are drawn at random."""
     rng = random.Random(seed)
+    annotator = random.Random(seed + 1)
     names = list(SHAPES)
     for number in range(images):
         split = "val" if number % 5 == 4 else "train"
@@ -170,7 +172,8 @@ def write_corpus(folder: Path, images: int = 500, seed: int = 0) -> None:
         rows = []
         for label, (x, y, w, h) in objects:
             fractions = " ".join(f"{value / SIDE:.6f}" for value in (x + w / 2, y + h / 2, w, h))
-            rows.append(f"{names.index(label)} {fractions}\n")
+            given = annotator.choice(names) if annotator.random() < slips else label
+            rows.append(f"{names.index(given)} {fractions}\n")
         (folder / f"labels/{split}/{number:04}.txt").write_text("".join(rows))
     listed = "".join(f"  - {name}\n" for name in names)
     (folder / "data.yaml").write_text(f"train: images/train\nval: images/val\nnames:\n{listed}")
@@ -179,4 +182,4 @@ def write_corpus(folder: Path, images: int = 500, seed: int = 0) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    write_corpus(parser.parse_args().folder)
+    write_corpus(parser.parse_args().folder, slips=0.01)

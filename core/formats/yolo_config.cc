@@ -35,7 +35,11 @@ void add_names(const YAML::Node& names, YoloConfig& config) {
   }
 }
 
-YoloConfig parse_yaml(const std::string& text) {
+YoloConfig parse_yaml(std::string text) {
+  // YAML lets a lone carriage return end a line, and yaml-cpp does not.
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
+  }
   const YAML::Node root = YAML::Load(text);
   if (!root.IsMap()) fail("it is not a map with keys such as train and names");
   YoloConfig config;

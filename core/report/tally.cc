@@ -40,13 +40,15 @@ void Tally::consider_as_example(const Scene& scene) {
   ++considered_;
   const auto distinct = static_cast<float>(count_terms(labels).size());
   const Row mixture = vsim::mixture_of_labels(model_, std::move(labels)).colwise().sum();
-  Index topic = 0;
-  // Several labels that agree show a scene better than one alone.
-  const float fit = mixture.maxCoeff(&topic) * distinct / (distinct + 1);
-  auto& best = examples_[topic];
-  const std::pair entry(-fit, scene.image_id);
-  best.insert(std::ranges::upper_bound(best, entry), entry);
-  if (best.size() > kKept) best.pop_back();
+  constexpr float kLeastWeight = 0.1F;
+  for (Index topic = 0; topic < mixture.size(); ++topic) {
+    if (mixture(topic) < kLeastWeight) continue;
+    // Several labels that agree show a scene better than one alone.
+    const std::pair entry(-mixture(topic) * distinct / (distinct + 1), scene.image_id);
+    auto& best = examples_[topic];
+    best.insert(std::ranges::upper_bound(best, entry), entry);
+    if (best.size() > kKept) best.pop_back();
+  }
 }
 
 Json Tally::totals() const {

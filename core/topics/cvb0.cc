@@ -118,7 +118,6 @@ class Learner {
     for (const auto& [document, length] : cell.runs) {
       for (const auto [term, count] : std::span(cell.pairs).subspan(pair, length)) {
         const Index topic = random.below(recipe_.topics);
-        std::fill_n(shares_[place].data(pair), shares_[place].width(), 0);
         shares_[place].data(pair++)[topic] = kOne;
         documents_.data(document)[topic] += count;
         terms_.data(term)[topic] += count;

@@ -1,8 +1,10 @@
 """scene_audit finds what was planted, and little else."""
 
+import re
+
 import damage
 import pytest
-from support import QUICK, add, audit, copy_of, fails, one, rows, train
+from support import QUICK, ROOT, add, audit, copy_of, fails, one, rows, train
 
 
 def ids(db, kind, column="region_id", **options):
@@ -155,3 +157,15 @@ def test_a_small_corpus_gets_a_message_and_no_list(small):
 def test_wrong_options(trained, options, cause):
     with fails(cause):
         audit(trained, **options)
+
+
+def test_the_manuals_sql_accepts_suggestions_and_marks_findings(damaged):
+    db, changed = damaged
+    _, accept, mark = re.findall("```sql(.*?)```", (ROOT / "docs/audit.md").read_text(), re.DOTALL)
+    db.executescript(accept)
+    mended = changed.items() & set(rows(db, damage.GIVEN))
+    assert len(mended) >= 0.8 * one(db, "SELECT count(*) FROM accepted") > 0
+    damage.repeat_boxes(db, 1)
+    image = audit(db, kinds="duplicate_box")[0]["image_id"]
+    db.executescript(mark.replace("= 12", f"= {image}"))
+    assert audit(db, where=f"image_id = {image}") == []

@@ -74,6 +74,7 @@ def test_the_demo(drawn_folder, tmp_path, with_splits):
     result = shell(
         tmp_path / "demo.db",
         f".parameter set $dataset \"'{path}'\"",
+        f".parameter set $report \"'{tmp_path}/report.html'\"",
         f".read {ROOT}/samples/demo.sql",
     )
     corrected = result.stdout.split("Where context corrected appearance:")[1].split("Evaluation:")[
@@ -81,4 +82,5 @@ def test_the_demo(drawn_folder, tmp_path, with_splits):
     ]
     assert corrected.count(".jpg") == 8
     assert "with the other labels known" in result.stdout
+    assert (tmp_path / "report.html").read_text("utf-8").startswith("<!doctype html>")
     assert rows(connect(tmp_path / "demo.db"), "SELECT name FROM scene_model") == [("m",)]

@@ -181,3 +181,9 @@ def test_a_broken_file_stops_the_import(db, tmp_path, text, cause):
 def test_ambiguous_folders(db, tmp_path, files, cause):
     with fails(cause):
         load(db, write_files(tmp_path, files))
+
+
+@pytest.mark.parametrize("end", ["\r", "\r\n"])
+def test_a_declaration_with_other_line_ends(db, tmp_path, end):
+    read_rows(db, tmp_path, ROW, end.join(["names:", "  - cat", "  - dog"]))
+    assert objects(db) == [("val/a.png", *DOG)]
