@@ -36,7 +36,12 @@ struct Depths {
   size_t count;
 
   void take_all(size_t depth) {
-    std::iota(places.begin(), places.end(), 0);
+    static constexpr auto kAll = [] {
+      std::array<uint8_t, kPanelDepth> all{};
+      std::iota(all.begin(), all.end(), 0);
+      return all;
+    }();
+    places = kAll;
     count = depth;
   }
 
@@ -146,8 +151,6 @@ void multiply_panel(Product panel, const Depths* of_tiles, bool resume) {
 
 void multiply_panels(const Product& whole) {
   constexpr size_t kBlockRows = kBlockTiles * kTileRows;
-  // Looking for zeros pays only where a is used many times.
-  const bool skips = whole.columns >= 192;
   std::array<Depths, kBlockTiles> depths;
   Product panel = whole;
   for (size_t row = 0; row < whole.rows; row += kBlockRows) {
@@ -155,9 +158,12 @@ void multiply_panels(const Product& whole) {
     for (size_t k = 0; k == 0 || k < whole.depth; k += kPanelDepth) {
       panel.depth = std::min(kPanelDepth, whole.depth - k);
       panel.a = whole.a + row * whole.a_row_stride + k * whole.a_depth_stride;
+      // Looking for zeros pays only where a is used many times, and its first rows have many.
+      bool skips = whole.columns >= 192;
       for (size_t first = 0; first < panel.rows; first += kTileRows) {
         Depths& of_tile = depths[first / kTileRows];
         skips ? of_tile.take_used(panel, first) : of_tile.take_all(panel.depth);
+        skips = skips && 8 * depths[0].count < 7 * panel.depth;
       }
       for (size_t column = 0; column < whole.columns; column += kPanelColumns) {
         panel.columns = std::min(kPanelColumns, whole.columns - column);

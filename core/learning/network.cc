@@ -179,8 +179,8 @@ size_t NetworkRecipe::steps(size_t examples) const {
   // A small corpus needs more passes to move the weights at all.
   constexpr size_t kLeast = 300;
   // A large one needs fewer, since each example is new.
-  constexpr size_t kEnoughShown = 400'000;
-  const size_t shown = std::min(examples * epochs, std::max(kEnoughShown, 2 * examples));
+  constexpr size_t kEnoughExamples = 36'000;
+  const size_t shown = std::min(examples * epochs, std::max(kEnoughExamples * epochs, examples));
   return examples == 0 ? 0 : std::max(kLeast, shown / batch);
 }
 

@@ -169,7 +169,8 @@ class Learner {
 
       for (float& mass : std::span(band.masses).subspan(first, length)) mass *= inverse;
       first += length;
-      if ((unchecked += length * run.width) > 4'000'000) {
+      unchecked += length * run.width;
+      if (unchecked > 4'000'000) {
         unchecked = 0;
         job_.checkpoint();
       }

@@ -33,7 +33,7 @@ std::vector<Proposal> best_boxes(const std::vector<Box>& boxes, const Row& objec
 
 FoldedNetwork learn_objectness(std::span<const Scene> scenes, const ContentLoader& load,
                                const Model& model, Job& job) {
-  constexpr size_t kPictures = 300;
+  constexpr size_t kPictures = 200;
   std::vector<Scene> chosen;
   for (const Scene& scene : scenes) {
     if (scene.has_pixels && chosen.size() < kPictures) chosen.push_back(scene);

@@ -144,7 +144,10 @@ class Trainer {
     const std::string name =
         others == Others::kKnown ? "context from labels" : concat("context, round ", round + 1);
     ContextStage stage;
-    stage.network = learn_network("learning " + name, kContextRecipe, [&](const SceneState& state) {
+    NetworkRecipe recipe = kContextRecipe;
+    // Beliefs hold less to learn than labels do.
+    if (others == Others::kInferred) recipe.epochs /= 2;
+    stage.network = learn_network("learning " + name, recipe, [&](const SceneState& state) {
       return context_inputs(state, sum_context(state, others), others);
     });
     const auto context_of = [&](size_t scene) {

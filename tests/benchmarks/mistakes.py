@@ -1,6 +1,7 @@
 """Finding mistakes: planted wrong labels and other faults, the report, and a large corpus."""
 
 import contextlib
+import functools
 import io
 import os
 from pathlib import Path
@@ -11,13 +12,18 @@ from harness import SCRATCH, coco256, csv_of, measured_shell, show, timed, train
 from sklearn.metrics import average_precision_score
 from support import DATA, LIBRARY, connect, copy_of, load, one, rows, train
 
+COCO = "coco256"
 
-def corpus(name="coco256/data.yaml"):
+
+@functools.cache
+def corpus(name):
+    """Undamaged, with the model m trained on all of it."""
     db = connect()
     load(db, DATA / name)
     # Settings are chosen with this set, so that val has no part in them.
     if os.environ.get("SCENE_TRAIN_ONLY"):
         db.execute("DELETE FROM scene_image WHERE split <> 'train'")
+    train(db)
     return db
 
 
@@ -44,16 +50,15 @@ def audit_damaged(name, clean, how):
     return db, changed
 
 
-def kinds_of_noise(clean):
-    db = copy_of(clean)
-    train(db)
-    return "uniform", "frequency", damage.confusable_partners(db, "m")
+@functools.cache
+def kinds_of_noise(name):
+    return "uniform", "frequency", damage.confusable_partners(corpus(name), "m")
 
 
 def wrong_labels():
-    for name in ("coco256/data.yaml", "msrc21"):
-        db = corpus(name)
-        kinds = kinds_of_noise(db)
+    for name in (COCO, "msrc21"):
+        db = copy_of(corpus(name))
+        kinds = kinds_of_noise(name)
         for how in kinds:
             audit_damaged(name, db, how)
         db.execute("DELETE FROM scene_pixels")
@@ -71,9 +76,9 @@ def run_cleanlab(db, changed):
     vectors = np.stack([np.frombuffer(blob, "<f4") for blob in blobs])
     labels = np.unique(names, return_inverse=True)[1]
     results = {}
-    for strength in (1, 10, 100):
+    for strength in (3, 30):
         classifier = LogisticRegression(C=strength, max_iter=300)
-        probabilities = cross_val_predict(classifier, vectors, labels, method="predict_proba")
+        probabilities = cross_val_predict(classifier, vectors, labels, cv=4, method="predict_proba")
         for method in ("self_confidence", "normalized_margin", "confidence_weighted_entropy"):
             quality = get_label_quality_scores(labels, probabilities, method=method)
             scores = dict(zip(regions, -quality, strict=True))
@@ -88,10 +93,10 @@ def vectors():
     # Kept between runs, since embedding takes far longer than all the rest.
     db = connect(Path(LIBRARY).parent / "coco256-embedded.db")
     if not one(db, "SELECT count(*) FROM scene_image"):
-        load(db, DATA / "coco256/data.yaml")
+        load(db, DATA / COCO)
     with contextlib.redirect_stderr(io.StringIO()):
         embed_regions(db, "facebook/dinov2-small")
-    for how in kinds_of_noise(corpus()):
+    for how in kinds_of_noise(COCO):
         run_cleanlab(*audit_damaged("coco256 with DINOv2", db, how))
 
 
@@ -115,8 +120,7 @@ def listed(db, kind, columns):
 
 
 def faults():
-    clean = corpus()
-    train(clean)
+    clean = corpus(COCO)
     show(
         "clean corpus",
         **dict(rows(clean, "SELECT kind, count(*) FROM scene_audit('m') GROUP BY 1")),
@@ -140,13 +144,15 @@ def faults():
 def report():
     page = SCRATCH / "report.html"
     db = connect(coco256())
-    train(db, "all")
+    whole = one(corpus(COCO), "SELECT data FROM scene_model")
+    rows(db, "REPLACE INTO scene_model(name, data) VALUES ('all', ?)", whole)
     for model, trained_on in (("all", "all of it"), ("m", "train")):
         seconds, _ = measured_shell(
             coco256(), f"SELECT writefile('{page}', scene_report('{model}'))"
         )
         name = f"the report on coco256, trained on {trained_on}"
         show(name, seconds=seconds, MB=page.stat().st_size / 1e6)
+        page.replace(Path(LIBRARY).with_name(f"coco256-{model}.html"))
     show("scene_audit", seconds=timed(rows, db, "SELECT * FROM scene_audit('all')")[0])
     sql = "SELECT * FROM scene_audit('all') WHERE image_id = 10"
     show("scene_audit of one image, afterwards", seconds=timed(rows, db, sql)[0])
