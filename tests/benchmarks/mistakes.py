@@ -20,7 +20,7 @@ def corpus(name):
     """Undamaged, with the model m trained on all of it."""
     db = connect()
     load(db, DATA / name)
-    # Settings are chosen with this set, so that val has no part in them.
+    # Set this while choosing settings, so that val has no part in them.
     if os.environ.get("SCENE_TRAIN_ONLY"):
         db.execute("DELETE FROM scene_image WHERE split <> 'train'")
     train(db)
