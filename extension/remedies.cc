@@ -94,13 +94,13 @@ std::pair<std::string, std::string> mend(const Finding& finding) {
 }  // namespace
 
 report::Remedy remedy_for(const Finding& finding) {
+  constexpr const char* kColumns = "kind, image_id, region_id, label, suggestion";
   auto [action, accept] = mend(finding);
-  return {
-      std::move(action), std::move(accept),
-      concat("INSERT INTO scene_checked(kind, image_id, region_id, label, suggestion) VALUES ('",
-             audit::kKindNames[finding.kind], "', ", literal(finding.image_id), ", ",
-             literal(finding.region_id), ", ", literal(finding.label), ", ",
-             literal(finding.suggestion), ");")};
+  return {std::move(action), std::move(accept),
+          concat("INSERT INTO scene_checked(", kColumns, ") SELECT '",
+                 audit::kKindNames[finding.kind], "', ", literal(finding.image_id), ", ",
+                 literal(finding.region_id), ", ", literal(finding.label), ", ",
+                 literal(finding.suggestion), " EXCEPT SELECT ", kColumns, " FROM scene_checked;")};
 }
 
 }  // namespace scene::sql

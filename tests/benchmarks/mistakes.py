@@ -50,7 +50,6 @@ def audit_damaged(name, clean, how):
     return db, changed
 
 
-@functools.cache
 def kinds_of_noise(name):
     return "uniform", "frequency", damage.confusable_partners(corpus(name), "m")
 
@@ -74,10 +73,11 @@ def run_cleanlab(db, changed):
     sql = "SELECT region_id, label, vector FROM scene_objects JOIN scene_feature USING (region_id)"
     regions, names, blobs = zip(*rows(db, sql), strict=True)
     vectors = np.stack([np.frombuffer(blob, "<f4") for blob in blobs])
+    vectors = (vectors - vectors.mean(axis=0)) / vectors.std(axis=0)
     labels = np.unique(names, return_inverse=True)[1]
     results = {}
-    for strength in (3, 30):
-        classifier = LogisticRegression(C=strength, max_iter=300)
+    for strength in (0.001, 0.01):
+        classifier = LogisticRegression(C=strength, tol=1e-3)
         probabilities = cross_val_predict(classifier, vectors, labels, cv=4, method="predict_proba")
         for method in ("self_confidence", "normalized_margin", "confidence_weighted_entropy"):
             quality = get_label_quality_scores(labels, probabilities, method=method)
@@ -96,7 +96,7 @@ def vectors():
         load(db, DATA / COCO)
     with contextlib.redirect_stderr(io.StringIO()):
         embed_regions(db, "facebook/dinov2-small")
-    for how in kinds_of_noise(COCO):
+    for how in ("uniform", "frequency"):
         run_cleanlab(*audit_damaged("coco256 with DINOv2", db, how))
 
 

@@ -97,7 +97,8 @@ def test_planted_topics_are_recovered(planted, kind, options, seed):
 
 
 def test_the_planted_hierarchy_is_recovered(planted):
-    fit(planted, "pam", super_topics=8, topics=12)
+    # The links settle later than the perplexity does.
+    fit(planted, "pam", super_topics=12, topics=16, tolerance=0, iterations=200)
     truth = planted_topics(planted)
     used = Counter(max(row, key=row.get) for row in mixtures(planted, level="super_topic").values())
     links = table(planted, "SELECT super_topic, topic, weight FROM scene_topic_links('m')")
