@@ -11,8 +11,8 @@ WITH subject(number, words) AS (VALUES
   (1, '["sail","harbour","tide","anchor","mast","keel"]'),
   (2, '["violin","tempo","chord","melody","choir","sonata"]'))
 INSERT INTO notes(rowid, body)
-SELECT note.value, group_concat(words ->> abs(random() % 6), ' ')
-FROM generate_series(1, 600) AS note, generate_series(1, 20)
+SELECT note.value, group_concat(words ->> ((note.value * 31 + word.value * word.value * 17 + note.value * word.value) % 101 % 6), ' ')
+FROM generate_series(1, 600) AS note, generate_series(1, 20) AS word
 JOIN subject ON number = note.value % 3
 GROUP BY note.value;
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/base/hash.h"
 #include "core/base/limits.h"
 
 namespace scene::counts {
@@ -132,14 +133,31 @@ TopicRecipe recipe_for(const Settings& settings, Index terms) {
           .seed = settings.seed};
 }
 
-TrainedTopics train_topics(const CountMatrix& matrix, const Settings& settings, Method flat,
-                           Job& job, Authorship authorship) {
+// A start may end in a poor optimum, and a small problem can afford several.
+TrainedTopics best_of_starts(const CountMatrix& matrix, const Sizes& sizes, TopicRecipe recipe,
+                             Job& job, Authorship authorship) {
+  constexpr double kAffordableCells = 4e6;
+  const auto starts =
+      static_cast<int>(std::min(8.0, kAffordableCells / (sizes.pairs * sizes.width)));
+  TrainedTopics best = train_by_expectations(matrix.documents, recipe, job, authorship);
+  for (int start = 1; start < starts; ++start) {
+    recipe.seed = hash_of(recipe.seed);
+    TrainedTopics other = train_by_expectations(matrix.documents, recipe, job, authorship);
+    if (other.convergence.perplexity < best.convergence.perplexity) best = std::move(other);
+  }
+  return best;
+}
+
+TrainedTopics train_topics(const CountMatrix& matrix, const Sizes& sizes, const Settings& settings,
+                           Method flat, Job& job, Authorship authorship) {
   TopicRecipe recipe = recipe_for(settings, matrix.terms.size());
   std::optional<TrainedTopics> start;
   if (flat != kGibbs) {
     job.begin("learning topics", 0);
+    if (flat == kVariational && settings.kind != kPam)
+      return best_of_starts(matrix, sizes, recipe, job, authorship);
     start = flat == kOnline ? train_online(matrix.documents, recipe, job)
-                            : train_by_expectations(matrix.documents, recipe, job, authorship);
+                            : train_by_expectations(matrix.documents, recipe, job);
     if (settings.kind != kPam) return std::move(*start);
   }
   // LDA's topics save Pachinko allocation most of its sweeps.
@@ -164,7 +182,7 @@ Model train(CountMatrix matrix, const CountMatrix& authors, const Settings& sett
   for (const auto& of_document : authorship) authorships += static_cast<double>(of_document.size());
   require_room(sizes, settings, model.method, authorships);
 
-  const TrainedTopics trained = train_topics(matrix, settings, flat, job, authorship);
+  const TrainedTopics trained = train_topics(matrix, sizes, settings, flat, job, authorship);
   model.settings = settings;
   model.source = std::move(source);
   model.documents = matrix.names.size();
