@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  lept libexif libhwy libpng libturbojpeg libxxhash tbb yaml-cpp)
+  lept libexif libhwy libpng libturbojpeg libxxhash pugixml tbb yaml-cpp)
 
 # Static, so that a host's own OpenCV and ours never meet. Debian's CMake files for OpenCV come only
 # with all of its modules.

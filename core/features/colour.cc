@@ -27,7 +27,10 @@ ColourFeatures colour_features(const cv::Mat& rgb, const Area& area) {
   levels.setZero();
   Eigen::RowVectorXi palette = Eigen::RowVectorXi::Zero(kPaletteLength);
   for_each_sample(area, [&](int x, int y) {
-    const auto [r, g, b] = rgb.at<cv::Vec3b>(y, x).val;
+    const auto& pixel = rgb.at<cv::Vec3b>(y, x);
+    const int r = pixel[0];
+    const int g = pixel[1];
+    const int b = pixel[2];
     ++levels(0, r);
     ++levels(1, g);
     ++levels(2, b);
