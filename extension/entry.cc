@@ -22,9 +22,9 @@ void register_functions(sqlite3* db) {
     check(register_aggregate_function(db, describe()));
   }
   for (const auto& describe :
-       {scene_audit, scene_evaluate, scene_mixture, scene_neighbors, scene_posterior,
-        scene_presence, scene_proposals, scene_read, scene_read_counts, scene_rescore,
-        scene_similar, scene_topic_links, scene_topics}) {
+       {scene_audit, scene_evaluate, scene_export, scene_histogram, scene_mixture, scene_neighbors,
+        scene_posterior, scene_presence, scene_proposals, scene_read, scene_read_counts,
+        scene_rescore, scene_similar, scene_topic_links, scene_topics, scene_words}) {
     check(register_table_function(connection, describe()));
   }
 }

@@ -21,6 +21,8 @@ AggregateFunction scene_roc_auc();
 
 TableFunction scene_audit();
 TableFunction scene_evaluate();
+TableFunction scene_export();
+TableFunction scene_histogram();
 TableFunction scene_mixture();
 TableFunction scene_neighbors();
 TableFunction scene_posterior();
@@ -32,6 +34,7 @@ TableFunction scene_rescore();
 TableFunction scene_similar();
 TableFunction scene_topic_links();
 TableFunction scene_topics();
+TableFunction scene_words();
 
 // For the option top_k, where zero means all.
 constexpr int kLargestTopK = 1'000'000'000;
