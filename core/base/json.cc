@@ -8,8 +8,8 @@ namespace scene {
 Json parse_json(std::string_view text, std::string_view what, const Json::parser_callback_t& keep) {
   try {
     return Json::parse(text, [&](int depth, Json::parse_event_t event, Json& value) {
-      if (depth > limits::kJsonDepth) {
-        fail(what, ": JSON nested deeper than the limit of ", limits::kJsonDepth, " levels");
+      if (depth > limits::kNesting) {
+        fail(what, ": JSON nested deeper than the limit of ", limits::kNesting, " levels");
       }
       return !keep || keep(depth, event, value);
     });

@@ -3,15 +3,23 @@
 #include <cstddef>
 #include <cstdint>
 
-// Input past one of these is refused. docs/formats.md lists them for users.
+// Input past one of these is refused. docs/limits.md lists them for users.
 namespace scene::limits {
 
 // Decoded, such a picture takes 600 MB.
 constexpr int64_t kPixels = 200'000'000;
 // SQLite's default cap on one value is 10^9 bytes.
 constexpr size_t kValueBytes = 999'000'000;
-// No annotation format nests deeper than about six levels.
-constexpr int kJsonDepth = 64;
+// COCO's and LVIS's largest files have about 1 GB, and Open Images' 2.3 GB.
+constexpr size_t kAnnotationFileBytes = 4'000'000'000;
+// Of JSON and XML. No annotation format nests deeper than about eight levels.
+constexpr int kNesting = 64;
+// Held at once: the whole of a small file, or one entry of a list in a large one.
+constexpr size_t kJsonValues = 20'000'000;
+// Of one region. A traced outline has a few thousand.
+constexpr size_t kPolygonPoints = 1'000'000;
+// Open Images has 20,638.
+constexpr size_t kLabelsInDataset = 1'000'000;
 // Keeps coordinates, and their squares, finite as floats.
 constexpr double kCoordinate = 1e9;
 // Training holds several floats for every region and label.
