@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(scene VERSION 0.1.0 LANGUAGES CXX)
+project(scene VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "SQLite extension that labels and audits annotated image corpora")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -16,9 +17,19 @@ add_compile_options(-Wall -Wextra -fno-math-errno -ffunction-sections -fdata-sec
 option(SCENE_TESTS "Build the tests" OFF)
 option(SCENE_BENCHMARKS "Build the benchmark against VLFeat and FAISS" OFF)
 
+# The shared libraries that we need, by their names in pkg-config.
+set(SCENE_MODULES lept libexif libhwy libpng libturbojpeg libxxhash pugixml tbb yaml-cpp zlib)
+
 add_subdirectory(core)
 add_subdirectory(extension)
+add_subdirectory(extension/packaging)
 if(SCENE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  # Programs that link the static library.
+  add_executable(review samples/review_app/review.cc)
+  add_executable(timed_host tests/benchmarks/timed_host.cc)
+  foreach(program review timed_host)
+    target_link_libraries(${program} PRIVATE scene::static sqlite3)
+  endforeach()
 endif()

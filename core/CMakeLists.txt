@@ -1,10 +1,8 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  lept libexif libhwy libpng libturbojpeg libxxhash pugixml tbb yaml-cpp)
+pkg_check_modules(SCENE_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL ${SCENE_MODULES})
 
 # Static, so that a host's own OpenCV and ours never meet. Debian's CMake files for OpenCV come only
 # with all of its modules.
@@ -27,14 +25,17 @@ target_include_directories(scene_core SYSTEM PUBLIC ${OPENCV_INCLUDE_DIR})
 target_compile_definitions(scene_core PUBLIC HWY_WANT_AVX3_DL HWY_DISABLED_TARGETS=HWY_SSSE3)
 target_link_libraries(scene_core PUBLIC
   Eigen3::Eigen nlohmann_json::nlohmann_json Threads::Threads
-  ${OPENCV_IMGPROC} ${OPENCV_CORE} PkgConfig::LIBRARIES ZLIB::ZLIB ${CMAKE_DL_LIBS})
-target_link_options(scene_core PUBLIC LINKER:--gc-sections LINKER:--as-needed)
+  ${OPENCV_IMGPROC} ${OPENCV_CORE} PkgConfig::SCENE_LIBRARIES ${CMAKE_DL_LIBS})
 
 # Debian's OpenCV refers to LAPACK and OpenGL, from parts that we never call. Linking them would
 # load a dozen libraries into the host, and OpenBLAS starts threads as it loads.
+set(flags --gc-sections --as-needed)
 foreach(symbol
     cblas_cgemm cblas_dgemm cblas_sgemm cblas_zgemm glXGetProcAddressARB
     dgels_ dgeqrf_ dgesdd_ dgesv_ dgetrf_ dposv_ dpotrf_
     sgels_ sgeqrf_ sgesdd_ sgesv_ sgetrf_ sposv_ spotrf_)
-  target_link_options(scene_core PUBLIC LINKER:--defsym=${symbol}=scene_unlinked_backend)
+  list(APPEND flags --defsym=${symbol}=scene_unlinked_backend)
 endforeach()
+set(SCENE_LINKER_FLAGS ${flags} PARENT_SCOPE)
+list(TRANSFORM flags PREPEND LINKER:)
+target_link_options(scene_core PUBLIC ${flags})

@@ -21,3 +21,29 @@ target_link_libraries(scene PRIVATE scene_core)
 # nodelete: libraries that we load keep thread-local state, which must outlive a closed connection.
 target_link_options(scene PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:-z,defs)
+
+# The static library is the same objects and OpenCV, linked into one object in which only the C
+# interface is global. So an app's own OpenCV, BLAS or extensions never meet ours.
+set(interface sqlite3_scene_init sqlite3_scene_restricted_init sqlite3_scene_progress)
+list(TRANSFORM interface PREPEND --undefined= OUTPUT_VARIABLE roots)
+list(TRANSFORM interface PREPEND --keep-global-symbol= OUTPUT_VARIABLE kept)
+add_custom_command(OUTPUT sealed.o
+  COMMAND ${CMAKE_LINKER} --relocatable --force-group-allocation ${SCENE_LINKER_FLAGS} ${roots}
+    -o sealed.o $<TARGET_OBJECTS:scene> $<TARGET_FILE:scene_core> ${OPENCV_IMGPROC} ${OPENCV_CORE}
+  # GCC's unique symbols become local only by way of weak.
+  COMMAND ${CMAKE_NM} --defined-only --extern-only --just-symbols sealed.o > defined.txt
+  COMMAND ${CMAKE_OBJCOPY} --weaken-symbols=defined.txt sealed.o
+  COMMAND ${CMAKE_OBJCOPY} ${kept} --strip-unneeded sealed.o
+  DEPENDS scene
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_library(scene_static STATIC sealed.o)
+add_library(scene::static ALIAS scene_static)
+set_target_properties(scene_static PROPERTIES
+  LINKER_LANGUAGE CXX
+  OUTPUT_NAME scene
+  EXPORT_NAME static
+  ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  PUBLIC_HEADER sqlite_scene.h)
+target_include_directories(scene_static INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+# SQLite is not among these: the app brings its own.
+target_link_libraries(scene_static INTERFACE PkgConfig::SCENE_LIBRARIES stdc++ m)

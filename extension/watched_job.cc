@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "core/base/error.h"
+#include "extension/barrier.h"
 
 namespace scene::sql {
 namespace {
@@ -14,11 +15,16 @@ constexpr std::chrono::milliseconds kQuietStart(300);
 
 void replace_line(const std::string& text) { std::fprintf(stderr, "\r\x1B[K%s", text.c_str()); }
 
-std::string progress_line(const Progress& progress) {
-  constexpr size_t kBarWidth = 20;
-  // A stage may quote a user's text, which must not steer the terminal or wrap the line.
+// A stage may quote a user's text, which must not steer the terminal or wrap the line.
+std::string plain_stage(const Progress& progress) {
   std::string stage(progress.stage.substr(0, 44));
   std::ranges::replace_if(stage, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
+  return stage;
+}
+
+std::string progress_line(const Progress& progress) {
+  constexpr size_t kBarWidth = 20;
+  const std::string stage = plain_stage(progress);
   if (progress.total == 0) return stage + "...";
   const size_t percent = std::min<size_t>(100, 100 * progress.done / progress.total);
   const size_t filled = percent * kBarWidth / 100;
@@ -38,13 +44,21 @@ void WatchedJob::clear_progress() {
 
 void WatchedJob::watch(const Progress& progress) {
   // Stepping a statement is how an interrupt shows. It must run a while to reach the host's
-  // progress handler too.
+  // progress handler too. It ends by telling the host, which may take the place of the terminal.
   if (!probe_) {
     probe_.emplace(db_,
                    "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 100) "
-                   "SELECT n FROM c WHERE n = 0");
+                   "SELECT scene_progress(?, ?, ?) FROM c WHERE n = 100");
   }
-  probe_->start().step();
+  probe_->start({plain_stage(progress), static_cast<int64_t>(progress.done),
+                 static_cast<int64_t>(progress.total)});
+  probe_->step();
+  const bool heard = !probe_->is_null(0);
+  const bool stop = probe_->integer(0) != 0;
+  // A statement left running would keep the host's transaction open.
+  probe_->start();
+  if (stop) throw SqliteError(SQLITE_INTERRUPT, "interrupted");
+  if (heard) return;
   if (isatty(STDERR_FILENO) == 0 || std::chrono::steady_clock::now() - started_ < kQuietStart)
     return;
   std::string line = progress_line(progress);

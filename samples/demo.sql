@@ -65,8 +65,7 @@ FROM wanted JOIN metrics ON metrics.evidence = source GROUP BY position;
 .print
 .print The likeliest mistakes:
 -- A corpus that is too small gets a message in the report instead.
-WITH judge AS MATERIALIZED (
-  SELECT 'm' AS name WHERE scene_info('m') ->> 'images' >= 30 AND scene_info('m') ->> 'regions' >= 100)
+WITH judge AS MATERIALIZED (SELECT 'm' AS name WHERE scene_info('m') ->> 'too_small' IS NULL)
 SELECT kind, image, round(score, 2) AS score, reason FROM judge, scene_audit(judge.name)
 ORDER BY score DESC LIMIT 5;
 SELECT $report AS report, writefile($report, scene_report('m')) AS bytes;

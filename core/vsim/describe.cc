@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "core/audit/checks.h"
 #include "core/base/json.h"
 #include "core/vsim/model.h"
 
@@ -51,6 +52,7 @@ std::string describe(const Model& model) {
               {"detections", model.evidence.box_claims},
               {"image_scores", !model.presence.claims_network.empty()},
               {"tags", model.evidence.tags || !model.has_regions()}}}};
+  if (const std::string why = audit::why_too_small(model); !why.empty()) info["too_small"] = why;
   const audit::Noise& noise =
       model.has_regions() ? model.norms.region_noise : model.norms.tag_noise;
   info["label_noise"] = {{"uniform", noise.uniform}, {"by_frequency", noise.by_frequency}};
