@@ -43,7 +43,7 @@ set_target_properties(scene_static PROPERTIES
   OUTPUT_NAME scene
   EXPORT_NAME static
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-  PUBLIC_HEADER sqlite_scene.h)
+  PUBLIC_HEADER ${CMAKE_CURRENT_SOURCE_DIR}/sqlite_scene.h)
 target_include_directories(scene_static INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 # SQLite is not among these: the app brings its own.
 target_link_libraries(scene_static INTERFACE PkgConfig::SCENE_LIBRARIES stdc++ m)

@@ -88,7 +88,7 @@ def run_cleanlab(db, changed):
 
 
 def vectors():
-    from embed_regions import embed_regions
+    from sqlite_scene.embedding import embed_regions
 
     # Kept between runs, since embedding takes far longer than all the rest.
     db = connect(Path(LIBRARY).parent / "coco256-embedded.db")

@@ -1,0 +1,125 @@
+"""The command `sqlite-scene`."""
+
+import argparse
+import json
+import os
+import signal
+import sys
+from collections import Counter
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+
+from sqlite_scene.audit import Audit, Outcome
+
+FOUND_FAULTS = 1
+FAILED = 2
+
+
+def score(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"a score is from 0 to 1, not {text}")
+    return float(text)
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"it must be 1 or more, not {text}")
+    return int(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="sqlite-scene")
+    parser.add_argument("--version", action="version", version=version("sqlite-scene"))
+    audit = parser.add_subparsers(required=True).add_parser(
+        "audit",
+        help="find likely mistakes in an annotated image data set",
+        description="Imports a data set, trains on it, prints the worst findings and writes a "
+        "report. The data set is only read.",
+        epilog="It exits with 0 if it ran, 1 if a finding is above --fail-above, 2 on an error.",
+    )
+    add = audit.add_argument
+    add("dataset", metavar="DATASET", help="a folder, or its data.yaml or annotation file")
+    add("--format", help="the data set's format, if it should not be recognised")
+    add("--image-root", metavar="FOLDER", help="the pictures, if they are not in a usual place")
+    add("--report", type=Path, default="scene-report.html", metavar="FILE", help="(%(default)s)")
+    add("--database", type=Path, metavar="FILE", help="keep the corpus and the model here")
+    add("--top", type=count, default=20, metavar="N", help="findings to print (%(default)s)")
+    add("--min-score", type=score, default=0.5, metavar="SCORE", help="list from here (0.5)")
+    add("--json", action="store_true", help="print every finding and flaw as JSON")
+    add("--fail-above", type=score, metavar="SCORE", help="exit with 1 if a finding scores more")
+    add("--embed", metavar="MODEL", help="add a network's vectors, such as facebook/dinov2-small")
+    add("--threads", type=count, metavar="N", help="(one a core)")
+    return parser.parse_args()
+
+
+def printable(text: object) -> str:
+    """A data set's names must not steer the terminal or break the line."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
+
+
+def summary(outcome: Outcome, top: int) -> list[str]:
+    lines = [f"Read {outcome.images} images with {outcome.labels} labels."]
+    if outcome.flaws:
+        first = outcome.flaws[0]
+        lines.append(f"Flaws: {len(outcome.flaws)}, such as {first['image']}: {first['message']}")
+    if outcome.too_small:
+        lines.append(f"Note: {outcome.too_small}.")
+    kinds = Counter(finding["kind"] for finding in outcome.findings).most_common()
+    lines.append(f"Findings: {', '.join(f'{n} {kind}' for kind, n in kinds) or 'none'}.")
+    for finding in outcome.findings[:top]:
+        region = f"region {finding['region_id']}" if finding["region_id"] is not None else None
+        subject = "  ".join(filter(None, (finding["kind"], finding["image"], region)))
+        lines += ["", f"{finding['score']:.2f}  {subject}", f"      {finding['reason']}"]
+    return lines
+
+
+def check_outputs(report: Path, database: Path | None) -> None:
+    """Before the long work, and not after it."""
+    for path in filter(None, (report, database)):
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise ValueError(f"cannot write the file '{path}'")
+    if database and database.resolve() == report.resolve():
+        raise ValueError("--report and --database name the same file")
+
+
+def embed(audit: Audit, model: str) -> None:
+    try:
+        from sqlite_scene.embedding import embed_regions
+    except ModuleNotFoundError as error:
+        raise ValueError(f"--embed needs the extra sqlite-scene[embed] ({error})") from error
+    embed_regions(audit.db, model)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    check_outputs(arguments.report, arguments.database)
+    audit = Audit(
+        str(arguments.database.resolve()) if arguments.database else "", arguments.threads
+    )
+    audit.read(arguments.dataset, format=arguments.format, image_root=arguments.image_root)
+    if arguments.embed:
+        embed(audit, arguments.embed)
+    audit.train()
+    limit = 1 if arguments.fail_above is None else arguments.fail_above
+    min_score = min(arguments.min_score, limit)
+    outcome = audit.outcome(min_score)
+    arguments.report.write_text(audit.report(min_score), "utf-8")
+    if arguments.json:
+        print(json.dumps({**asdict(outcome), "report": str(arguments.report)}, indent=2))
+    else:
+        lines = [*summary(outcome, arguments.top), "", f"The report is in {arguments.report}."]
+        print(*map(printable, lines), sep="\n")
+    return FOUND_FAULTS if any(finding["score"] > limit for finding in outcome.findings) else 0
+
+
+def main() -> int:
+    # Python would see Ctrl-C only after the statement. Each is atomic, so ending at once is safe.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    arguments = parse_arguments()
+    try:
+        return run(arguments)
+    # A traceback would also exit with 1, which says that the data set has faults.
+    except Exception as error:
+        print(f"sqlite-scene: {printable(error)}", file=sys.stderr)
+        return FAILED

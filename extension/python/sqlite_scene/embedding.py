@@ -1,0 +1,63 @@
+"""Stores a pretrained network's vector for each region. Needs `sqlite-scene[embed]`."""
+
+import io
+import json
+
+import numpy as np
+import torch
+from PIL import Image
+from tqdm import tqdm
+from transformers import AutoModel, ImageProcessingMixin
+
+from sqlite_scene import Connection
+
+BATCH = 64
+WAITING = """
+SELECT id FROM scene_region JOIN scene_pixels USING (image_id)
+WHERE NOT EXISTS (SELECT 1 FROM scene_feature WHERE region_id = id AND space = ?)
+ORDER BY image_id, id"""
+
+
+class Network:
+    """A vision model of the transformers library, from the Hugging Face hub or a folder."""
+
+    def __init__(self, name: str, side: int) -> None:
+        self.side = side
+        scaling, _ = ImageProcessingMixin.get_image_processor_dict(name)
+        self.mean = torch.tensor(scaling["image_mean"])
+        self.spread = torch.tensor(scaling["image_std"])
+        self.layers, loading = AutoModel.from_pretrained(name, output_loading_info=True)
+        # They would be drawn at random, and anew in each run.
+        if missing := sorted(loading["missing_keys"]):
+            raise ValueError(f"'{name}' has no weights for {missing[0]}; choose another model")
+
+    def vectors(self, crops: list[bytes]) -> list[bytes]:
+        size = (self.side, self.side)
+        squares = [Image.open(io.BytesIO(c)).resize(size, Image.Resampling.BICUBIC) for c in crops]
+        pixels = (torch.from_numpy(np.stack(squares)) / 255 - self.mean) / self.spread
+        with torch.inference_mode():
+            output = self.layers(pixels.permute(0, 3, 1, 2), interpolate_pos_encoding=True)
+        units = torch.nn.functional.normalize(output.pooler_output.flatten(1))
+        return [unit.numpy().astype("<f4").tobytes() for unit in units]
+
+
+def embed_regions(db: Connection, model: str, side: int = 112) -> None:
+    """Fills the space of scene_feature that is named after the model. The caller commits.
+
+    Regions that have a vector are skipped, so a run that was stopped can be continued.
+    """
+    network = Network(model, side)
+    waiting = [region for (region,) in db.execute(WAITING, [model])]
+    crop = """SELECT value, scene_crop(value, '{"margin":0.15}') FROM json_each(?)"""
+    with tqdm(
+        total=len(waiting), desc="embedding", unit="region", leave=False, disable=None
+    ) as bar:
+        for first in range(0, len(waiting), BATCH):
+            crops = dict(db.execute(crop, [json.dumps(waiting[first : first + BATCH])]).fetchall())
+            rows = zip(crops, network.vectors(list(crops.values())), strict=True)
+            db.execute(
+                "INSERT INTO scene_feature(region_id, space, vector) VALUES "
+                + ", ".join(["(?, ?, ?)"] * len(crops)),
+                [cell for region, vector in rows for cell in (region, model, vector)],
+            )
+            bar.update(len(crops))

@@ -1,0 +1,100 @@
+"""sqlite-scene audit."""
+
+import json
+import os
+import pty
+import select
+import shutil
+import signal
+import subprocess
+
+import pytest
+from programs import SCRIPTS, audit_command
+from support import audit, connect, plain_picture, write_files
+
+
+def test_it_prints_the_worst_findings_and_writes_only_the_report(dataset, tmp_path):
+    result = audit_command(dataset, "--top", 3, cwd=tmp_path)
+    assert result.stdout.startswith("Read 80 images with ")
+    assert result.stdout.count("  wrong_label  ") == 3
+    assert result.stderr == ""
+    assert os.listdir(tmp_path) == ["scene-report.html"]
+    assert (tmp_path / "scene-report.html").read_text("utf-8").startswith("<!doctype html>")
+
+
+def test_json_has_the_rows_of_the_sql_and_a_finding_above_the_limit_fails(dataset, tmp_path):
+    options = ["--json", "--database", "kept.db", "--report", "r.html", "--fail-above", 0.3]
+    printed = json.loads(audit_command(dataset, *options, cwd=tmp_path, status=1).stdout)
+    expected = audit(connect(tmp_path / "kept.db"), "sqlite-scene audit", min_score=0.3)
+    assert printed["findings"] == expected
+    assert (printed["images"], printed["report"], printed["too_small"]) == (80, "r.html", None)
+
+
+def test_a_small_corpus_gets_the_checks_that_need_no_labels(tiny_dataset, tmp_path):
+    folder = shutil.copytree(tiny_dataset, tmp_path / "data")
+    clean = audit_command(folder, "--fail-above", 0.5, cwd=tmp_path).stdout
+    assert "too small to judge its labels" in clean
+    assert "Findings: none." in clean
+    steering = "\x1b[2J\ncopy"
+    for kind, ending in (("images", "jpg"), ("labels", "txt")):
+        shutil.copy(
+            folder / kind / f"train/0000.{ending}", folder / kind / f"val/{steering}.{ending}"
+        )
+    (folder / "images/train/0001.jpg").write_bytes(b"no picture")
+    printed = audit_command(folder, "--fail-above", 0.5, cwd=tmp_path, status=1).stdout
+    assert "split_leak" in printed
+    assert "Flaws: 1, such as " in printed
+    assert r"\x1b[2J\ncopy" in printed
+    assert "\x1b" not in printed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["nowhere"], "nowhere"),
+        (["empty"], "empty"),
+        (["pictures"], "annotations"),
+        (["broken/data.yaml"], "data.yaml"),
+        (["pictures", "--format", "bmp"], "must be one of"),
+        (["pictures", "--report", "nowhere/r.html"], "cannot write the file"),
+        (["pictures", "--database", "broken/data.yaml"], "not a database"),
+        (["pictures", "--database", "a", "--report", "./a"], "the same file"),
+    ],
+)
+def test_a_mistake_gets_one_line(tmp_path, arguments, cause):
+    write_files(tmp_path, {"pictures/a.png": plain_picture(), "broken/data.yaml": "names: [" * 99})
+    (tmp_path / "empty").mkdir()
+    result = audit_command(*arguments, cwd=tmp_path, status=2)
+    [line] = result.stderr.splitlines()
+    assert line.startswith("sqlite-scene: ")
+    assert cause in line
+    assert result.stdout == ""
+    assert not (tmp_path / "scene-report.html").exists()
+
+
+@pytest.mark.parametrize("limit", ["nan", "50", "high"])
+def test_a_limit_that_could_never_fail_is_refused(tmp_path, limit):
+    assert (
+        "--fail-above" in audit_command(".", "--fail-above", limit, cwd=tmp_path, status=2).stderr
+    )
+
+
+def test_embed_without_its_extra_says_what_to_install(tiny_dataset, tmp_path):
+    write_files(tmp_path, {"hidden/torch.py": "raise ModuleNotFoundError('no torch')"})
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "hidden")}
+    result = audit_command(tiny_dataset, "--embed", "a", cwd=tmp_path, status=2, env=environment)
+    assert "sqlite-scene[embed]" in result.stderr
+
+
+def test_a_terminal_gets_progress_bars_and_ctrl_c_no_traceback(dataset, tmp_path):
+    terminal, its_side = pty.openpty()
+    command = [SCRIPTS / "sqlite-scene", "audit", dataset, "--threads", "1"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=its_side) as process:
+        shown = b""
+        while b"% " not in shown:
+            assert select.select([terminal], [], [], 60)[0]
+            shown += os.read(terminal, 1024)
+        process.send_signal(signal.SIGINT)
+    assert process.returncode == -signal.SIGINT
+    os.write(its_side, b"end")
+    assert b"Traceback" not in os.read(terminal, 1 << 16)
