@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import select
 import shutil
 import signal
@@ -10,7 +11,7 @@ import subprocess
 
 import pytest
 from programs import SCRIPTS, audit_command
-from support import audit, connect, plain_picture, write_files
+from support import ROOT, audit, connect, plain_picture, write_files
 
 
 def test_it_prints_the_worst_findings_and_writes_only_the_report(dataset, tmp_path):
@@ -98,3 +99,9 @@ def test_a_terminal_gets_progress_bars_and_ctrl_c_no_traceback(dataset, tmp_path
     assert process.returncode == -signal.SIGINT
     os.write(its_side, b"end")
     assert b"Traceback" not in os.read(terminal, 1 << 16)
+
+
+def test_every_option_is_in_the_manual(tmp_path):
+    options = set(re.findall("--[a-z-]+", audit_command("--help", cwd=tmp_path).stdout))
+    documented = set(re.findall("`(--[a-z-]+)", (ROOT / "docs/command.md").read_text("utf-8")))
+    assert options - {"--help"} == documented

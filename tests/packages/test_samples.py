@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+from manual import examples
 from PIL import Image
 from programs import python
 from support import ROOT, connect, one, rows
@@ -24,3 +26,8 @@ def test_sqlite_vec_finds_the_nearest_images(database):
         "ORDER BY sum(pow(a.probability - b.probability, 2)) LIMIT 6",
     )
     assert re.findall("'(.*)'", printed) == [name for (name,) in nearest]
+
+
+@pytest.mark.parametrize("example", examples(ROOT / "docs/python.md", "python"), ids=lambda _: "")
+def test_the_manuals_examples(database, example):
+    assert python("-c", example, cwd=database.parent).splitlines()[-1].startswith("[(")
