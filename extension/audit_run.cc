@@ -64,21 +64,27 @@ void check_images(SceneWork& work, const Query& query, const ImageObserver& obse
 
 // Every picture of the database, since a copy of a chosen one may be anywhere.
 std::vector<SummarisedImage> summarise_pictures(SceneWork& work) {
-  std::vector<Scene> scenes;
-  Statement listed(work.connection().db,
-                   "SELECT id, name, split FROM main.scene_image WHERE EXISTS (SELECT 1 FROM "
-                   "main.scene_pixels WHERE image_id = id) ORDER BY id");
-  while (listed.step()) scenes.push_back({listed.integer(0), listed.text(1), listed.text(2)});
-  std::vector<SummarisedImage> images(scenes.size());
   auto& cache = work.connection().pictures;
-  work.job().begin("looking at pictures", scenes.size());
+  std::vector<SummarisedImage> images;
+  std::vector<Scene> unseen;
+  std::vector<size_t> place_of_unseen;
+  Statement listed(work.connection().db,
+                   "SELECT id, name, split, data FROM main.scene_image "
+                   "JOIN main.scene_pixels ON image_id = id ORDER BY id");
+  work.job().begin("listing pictures", 0);
+  while (listed.step()) {
+    const SummarisedImage& image = images.emplace_back(SummarisedImage{
+        listed.integer(0), listed.text(1), listed.text(2), cache.find(hash_of(listed.bytes(3)))});
+    work.job().checkpoint();
+    if (image.picture) continue;
+    unseen.push_back({image.id, image.name, image.split});
+    place_of_unseen.push_back(images.size() - 1);
+  }
+  work.job().begin("looking at pictures", unseen.size());
   for_each_content(
-      scenes, work.corpus().loader(), work.job(), [&](size_t index, const SceneContent& content) {
-        const uint64_t key = hash_of(content.pixels);
-        auto summary = cache.find(key);
-        if (!summary)
-          summary = cache.add(key, PictureSummary::of(content.pixels), sizeof(PictureSummary));
-        images[index] = {scenes[index].image_id, scenes[index].image, scenes[index].split, summary};
+      unseen, work.corpus().loader(), work.job(), [&](size_t index, const SceneContent& content) {
+        images[place_of_unseen[index]].picture = cache.add(
+            hash_of(content.pixels), PictureSummary::of(content.pixels), sizeof(PictureSummary));
       });
   return images;
 }

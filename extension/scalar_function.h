@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "extension/connection.h"
@@ -13,7 +14,8 @@ struct ScalarFunction {
   int most_arguments;
   // Such as SQLITE_DIRECTONLY.
   int flags;
-  Value (*call)(Connection& connection, const Arguments& arguments);
+  // Each connection has its own, which may hold a cache.
+  std::function<Value(Connection&, const Arguments&)> call;
 };
 
 int register_scalar_function(const std::shared_ptr<Connection>& connection,

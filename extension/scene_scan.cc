@@ -37,9 +37,13 @@ std::vector<Image> SceneWork::next_batch() {
   return images;
 }
 
+uint64_t SceneWork::cache_key(const Scene& scene, const SceneContent& content) const {
+  return hash_of(stored_.key, vsim::hash_of_inputs(scene, content, use_labels_));
+}
+
 std::shared_ptr<const vsim::Posterior> SceneWork::posterior(const Scene& scene,
                                                             const SceneContent& content) {
-  const uint64_t key = hash_of(stored_.key, vsim::hash_of_inputs(scene, content, use_labels_));
+  const uint64_t key = cache_key(scene, content);
   if (auto cached = connection_.posteriors.find(key)) return cached;
   vsim::Posterior posterior = vsim::infer(model(), scene, content, use_labels_, job_);
   constexpr size_t kOverhead = 512;

@@ -25,6 +25,8 @@ class SceneWork {
   std::vector<Image> next_batch();
 
   // These may be called from any thread.
+  // Covers the model, and all that it reads of the scene.
+  uint64_t cache_key(const Scene& scene, const SceneContent& content) const;
   std::shared_ptr<const vsim::Posterior> posterior(const Scene& scene, const SceneContent& content);
   // For each of the labels of whole images. The work must not use labels.
   Row presence(const Image& image, const ImageContent& content);

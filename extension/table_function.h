@@ -50,7 +50,8 @@ struct TableFunction {
   std::vector<std::string> keys;
   // It reads files, so a view or a trigger in someone else's database must not call it.
   bool direct_only = false;
-  std::unique_ptr<Scan> (*open)(const TableCall& call);
+  // Each connection has its own, which may hold a cache.
+  std::function<std::unique_ptr<Scan>(const TableCall&)> open;
 };
 
 // As an eponymous virtual table, which leaves no trace in the database file.

@@ -1,15 +1,23 @@
+#include <unordered_map>
+
+#include "core/base/hash.h"
 #include "extension/functions/functions.h"
 #include "extension/scene_scan.h"
 
 namespace scene::sql {
 namespace {
 
-class NeighborScan : public RegionScan<vsim::SceneNeighborhoods> {
+using Found = std::shared_ptr<const vsim::SceneNeighborhoods>;
+using FoundCache = Cache<vsim::SceneNeighborhoods>;
+
+class NeighborScan : public RegionScan<Found> {
  public:
   NeighborScan(const TableCall& call, Options& options, int top_k,
-               const std::optional<std::string>& space)
+               const std::optional<std::string>& space, FoundCache& cache)
       : RegionScan(call, options, false),
         top_k_(top_k),
+        choices_(hash_of(top_k, space.value_or(""))),
+        cache_(cache),
         // A model knows its regions by image name and box, so it serves any database.
         find_ids_(
             call.connection.db,
@@ -27,59 +35,82 @@ class NeighborScan : public RegionScan<vsim::SceneNeighborhoods> {
   }
 
  private:
-  vsim::SceneNeighborhoods compute_scene(const Scene& scene, const SceneContent& content) override {
+  Found compute_scene(const Scene& scene, const SceneContent& content) override {
+    const uint64_t key = hash_of(work().cache_key(scene, content), choices_);
+    if (Found cached = cache_.find(key)) return cached;
     const vsim::SceneState state = vsim::prepare(work().model(), scene, content, work().job());
     vsim::SceneNeighborhoods found;
+    constexpr size_t kOverhead = 64;
+    size_t size = kOverhead;
     for (const vsim::NeighborLda* space : spaces_) {
       found.push_back(top_k_ == 0 ? space->neighborhoods(state, work().job())
                                   : space->nearest(state, top_k_, work().job()));
+      for (const auto& neighbors : found.back())
+        size += kOverhead + neighbors.capacity() * sizeof(kernels::Neighbor);
     }
-    return found;
+    return cache_.add(key, std::move(found), size);
   }
 
-  void add_region_rows(const Scene& scene, const vsim::SceneNeighborhoods& found, Index region,
+  // The image's id and the region's. The query reads all the image's regions, so it runs once.
+  const std::array<Value, 2>& ids_of(Index reference) {
+    const auto [entry, is_new] = ids_.try_emplace(reference);
+    if (!is_new) return entry->second;
+    const auto box = work().model().references.boxes.row(reference);
+    find_ids_.start({image_of(reference), box(0), box(1), box(2), box(3), label_of(reference)});
+    if (find_ids_.step())
+      entry->second = {value_of(find_ids_.value(0)), value_of(find_ids_.value(1))};
+    return entry->second;
+  }
+
+  const std::string& image_of(Index reference) {
+    const auto& references = work().model().references;
+    return references.images[references.image_of[reference]];
+  }
+
+  const std::string& label_of(Index reference) {
+    return work().model().labels[work().model().references.label_of[reference]];
+  }
+
+  void add_region_rows(const Scene& scene, const Found& found, Index region,
                        std::vector<Values>& rows) override {
-    const vsim::Model& model = work().model();
     for (size_t space = 0; space < spaces_.size(); ++space) {
       int64_t rank = 0;
-      for (const kernels::Neighbor& neighbor : found[space][region]) {
-        const std::string& image =
-            model.references.images[model.references.image_of[neighbor.index]];
-        const std::string& label = model.labels[model.references.label_of[neighbor.index]];
-        const auto box = model.references.boxes.row(neighbor.index);
-        const bool stored = find_ids_.start({image, box(0), box(1), box(2), box(3), label}).step();
-        const auto id = [&](int column) {
-          return stored && !find_ids_.is_null(column) ? Value(find_ids_.integer(column)) : Value();
-        };
+      for (const kernels::Neighbor& neighbor : (*found)[space][region]) {
+        const auto& [image_id, region_id] = ids_of(neighbor.index);
         rows.push_back({scene.image_id, scene.image, scene.regions[region].id,
-                        spaces_[space]->space, ++rank, id(0), image, id(1), label,
-                        vsim::distance_of(neighbor)});
+                        spaces_[space]->space, ++rank, image_id, image_of(neighbor.index),
+                        region_id, label_of(neighbor.index), vsim::distance_of(neighbor)});
       }
     }
   }
 
   int top_k_;
+  uint64_t choices_;
+  FoundCache& cache_;
   Statement find_ids_;
   std::vector<const vsim::NeighborLda*> spaces_;
+  std::unordered_map<Index, std::array<Value, 2>> ids_;
 };
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open(const std::shared_ptr<FoundCache>& cache, const TableCall& call) {
   Options options(call.arguments.options(1));
   const int top_k = options.count("top_k", 5, 0, 1000);
   const std::optional<std::string> space = options.text("space");
-  return std::make_unique<NeighborScan>(call, options, top_k, space);
+  return std::make_unique<NeighborScan>(call, options, top_k, space, *cache);
 }
 
 }  // namespace
 
 TableFunction scene_neighbors() {
+  // A join asks for an image once for each of its regions.
+  const auto cache = std::make_shared<FoundCache>(size_t{16} << 20);
   return {.name = "scene_neighbors",
           .columns = {"image_id INTEGER", "image TEXT", "region_id INTEGER", "space TEXT",
                       "rank INTEGER", "neighbor_image_id INTEGER", "neighbor_image TEXT",
                       "neighbor_region_id INTEGER", "label TEXT", "distance REAL"},
           .arguments = {"model", "options"},
           .keys = {"image_id", "image", "region_id"},
-          .open = open};
+          .open = std::bind_front(open, cache)};
 }
 
 }  // namespace scene::sql
