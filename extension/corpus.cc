@@ -51,9 +51,11 @@ Corpus::Corpus(sqlite3* db, Selection selection, const Keys& keys)
              "SELECT name, split, width, height, EXISTS (SELECT 1 FROM main.scene_pixels WHERE "
              "image_id = ?1) "
              "FROM main.scene_image WHERE id = ?1"),
+      // An object that VOC calls difficult gets an area in no size band, so scoring ignores it.
       regions_(db,
-               "SELECT nullif(source, '') AS s, id, x, y, w, h, crowd, area, typeof(polygon) <> "
-               "'null' OR typeof(mask) <> 'null' "
+               "SELECT nullif(source, '') AS s, id, x, y, w, h, crowd, "
+               "iif(instr(attributes, 'difficult') AND attributes ->> 'difficult' IS 1, -1, area), "
+               "typeof(polygon) <> 'null' OR typeof(mask) <> 'null' "
                "FROM main.scene_region WHERE image_id = ?1 AND (?2 IS NULL OR coalesce(source, '') "
                "= ?2) ORDER BY s, id"),
       annotations_(db,

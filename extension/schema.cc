@@ -8,11 +8,11 @@ namespace {
 
 constexpr int64_t kSchemaVersion = 1;
 
+}  // namespace
+
 bool has_schema(sqlite3* db) {
   return Statement(db, "SELECT 1 FROM main.sqlite_schema WHERE name = 'scene_meta'").step();
 }
-
-}  // namespace
 
 int64_t create_schema(sqlite3* db) {
   if (!has_schema(db)) {

@@ -4,6 +4,8 @@
 
 namespace scene::sql {
 
+bool has_schema(sqlite3* db);
+
 // Creates the schema, wholly or not at all, unless it is there. Returns its version.
 int64_t create_schema(sqlite3* db);
 

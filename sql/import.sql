@@ -3,10 +3,10 @@
 
 CREATE VIEW scene_import(
   image, split, width, height, pixels, x, y, w, h, label, score, source,
-  polygon, mask, area, crowd, label_number, flaw, origin, origin_digest, origin_row
+  polygon, mask, area, crowd, label_number, attributes, flaw, origin, origin_digest, origin_row
 ) AS
 SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-       NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+       NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
 WHERE 0;
 
 CREATE TRIGGER scene_import_row INSTEAD OF INSERT ON scene_import BEGIN
@@ -59,6 +59,11 @@ CREATE TRIGGER scene_import_row INSTEAD OF INSERT ON scene_import BEGIN
   WHERE NEW.origin IS NOT NULL
     AND NOT EXISTS (SELECT 1 FROM scene_origin WHERE digest = NEW.origin_digest);
 
+  -- Attributes belong to what the row is about: the data set, a label, an image or an object.
+  UPDATE scene_origin SET attributes = NEW.attributes
+  WHERE coalesce(NEW.image, NEW.label) IS NULL AND NEW.attributes IS NOT NULL
+    AND digest = NEW.origin_digest;
+
   SELECT CASE
     WHEN i.width <> NEW.width OR i.height <> NEW.height
     THEN RAISE(ABORT, 'scene_import: an image of this name is stored with a different size. Import it under another name or, to replace it, run DELETE FROM scene_origin WHERE path = ... and import again')
@@ -78,22 +83,29 @@ CREATE TRIGGER scene_import_row INSTEAD OF INSERT ON scene_import BEGIN
   WHERE digest = NEW.origin_digest
   ON CONFLICT DO UPDATE SET had_pixels = 1;
 
-  INSERT INTO scene_label(name, number, origin_id)
-  SELECT NEW.label, NEW.label_number, (SELECT id FROM scene_origin WHERE digest = NEW.origin_digest)
+  INSERT INTO scene_label(name, number, attributes, origin_id)
+  SELECT NEW.label, NEW.label_number, iif(NEW.image IS NULL, NEW.attributes, NULL),
+         (SELECT id FROM scene_origin WHERE digest = NEW.origin_digest)
   WHERE NEW.label IS NOT NULL
   ON CONFLICT (name) DO UPDATE
-  SET number = excluded.number, origin_id = coalesce(origin_id, excluded.origin_id)
-  WHERE number IS NULL AND excluded.number IS NOT NULL;
+  SET number = coalesce(number, excluded.number),
+      attributes = coalesce(attributes, excluded.attributes),
+      origin_id = coalesce(origin_id, excluded.origin_id)
+  WHERE number IS NULL AND excluded.number IS NOT NULL
+     OR attributes IS NULL AND excluded.attributes IS NOT NULL;
 
-  INSERT INTO scene_image(name, split, width, height, origin_id)
+  INSERT INTO scene_image(name, split, width, height, attributes, origin_id)
   SELECT NEW.image, NEW.split, NEW.width, NEW.height,
+         iif(coalesce(NEW.x, NEW.label) IS NULL, NEW.attributes, NULL),
          (SELECT id FROM scene_origin WHERE digest = NEW.origin_digest)
   WHERE NEW.image IS NOT NULL
   ON CONFLICT (name) DO UPDATE
   SET split = coalesce(split, excluded.split), width = coalesce(width, excluded.width),
-      height = coalesce(height, excluded.height)
+      height = coalesce(height, excluded.height),
+      attributes = coalesce(attributes, excluded.attributes)
   WHERE split IS NULL AND excluded.split IS NOT NULL OR width IS NULL AND excluded.width IS NOT NULL
-     OR height IS NULL AND excluded.height IS NOT NULL;
+     OR height IS NULL AND excluded.height IS NOT NULL
+     OR attributes IS NULL AND excluded.attributes IS NOT NULL;
 
   DELETE FROM scene_flaw
   WHERE NEW.pixels IS NOT NULL AND image_id = (SELECT id FROM scene_image WHERE name = NEW.image)
@@ -104,16 +116,18 @@ CREATE TRIGGER scene_import_row INSTEAD OF INSERT ON scene_import BEGIN
   ON CONFLICT DO NOTHING;
 
   -- Detections get a source of their own, so that they never share a scene with the true boxes.
-  INSERT INTO scene_region(image_id, x, y, w, h, source, crowd, origin_id, area, polygon, mask)
+  INSERT INTO scene_region(
+    image_id, x, y, w, h, source, crowd, origin_id, area, attributes, polygon, mask)
   SELECT id, NEW.x, NEW.y, NEW.w, NEW.h,
          coalesce(NEW.source, iif(NEW.score IS NULL, NULL, 'detector')), coalesce(NEW.crowd, 0),
          (SELECT id FROM scene_origin WHERE digest = NEW.origin_digest),
-         NEW.area, NEW.polygon, NEW.mask
+         NEW.area, NEW.attributes, NEW.polygon, NEW.mask
   FROM scene_image WHERE name = NEW.image AND NEW.x IS NOT NULL;
 
-  INSERT INTO scene_annotation(image_id, region_id, label_id, score, source, origin_id)
+  INSERT INTO scene_annotation(image_id, region_id, label_id, score, source, attributes, origin_id)
   SELECT i.id, iif(NEW.x IS NULL, NULL, (SELECT max(id) FROM scene_region)), l.id, NEW.score,
          iif(NEW.x IS NULL, coalesce(NEW.source, iif(NEW.score IS NULL, NULL, 'detector')), NULL),
+         iif(NEW.x IS NULL, NEW.attributes, NULL),
          (SELECT id FROM scene_origin WHERE digest = NEW.origin_digest)
   FROM scene_image AS i, scene_label AS l WHERE i.name = NEW.image AND l.name = NEW.label;
 

@@ -1,5 +1,6 @@
 -- The stored tables. Nothing here calls the extension, so any SQLite tool can open the file.
 -- Foreign keys are the host's to switch on, so the deletes that follow from them are triggers.
+-- A column named attributes has a JSON object of whatever else a data set says, kept for export.
 
 CREATE TABLE scene_meta(
   key TEXT PRIMARY KEY NOT NULL,
@@ -11,7 +12,8 @@ INSERT INTO scene_meta VALUES ('schema_version', 1);
 CREATE TABLE scene_origin(
   id INTEGER PRIMARY KEY,
   path TEXT NOT NULL UNIQUE,
-  digest TEXT NOT NULL UNIQUE
+  digest TEXT NOT NULL UNIQUE,
+  attributes TEXT
 );
 CREATE TABLE scene_origin_row(
   origin_id INTEGER NOT NULL,
@@ -27,6 +29,9 @@ CREATE TABLE scene_image(
   width INTEGER,
   height INTEGER,
   origin_id INTEGER,
+  attributes TEXT,
+  CONSTRAINT "attributes are a JSON object"
+    CHECK (attributes IS NULL OR json_valid(attributes) AND attributes GLOB '{*'),
   CONSTRAINT "an image's width and height are positive numbers"
     CHECK (width > 0 AND width <= 1e9 AND height > 0 AND height <= 1e9)
 );
@@ -50,8 +55,11 @@ CREATE TABLE scene_region(
   origin_id INTEGER,
   -- Of the outline, as the data set states it. COCO's size bands go by it.
   area REAL,
+  attributes TEXT,
   polygon TEXT,
   mask TEXT,
+  CONSTRAINT "attributes are a JSON object"
+    CHECK (attributes IS NULL OR json_valid(attributes) AND attributes GLOB '{*'),
   CONSTRAINT "a box is four numbers, with w and h not negative" CHECK (
     x BETWEEN -1e10 AND 1e10 AND y BETWEEN -1e10 AND 1e10
     AND w BETWEEN 0 AND 1e10 AND h BETWEEN 0 AND 1e10)
@@ -63,6 +71,9 @@ CREATE TABLE scene_label(
   name TEXT NOT NULL UNIQUE,
   number INTEGER,
   origin_id INTEGER,
+  attributes TEXT,
+  CONSTRAINT "attributes are a JSON object"
+    CHECK (attributes IS NULL OR json_valid(attributes) AND attributes GLOB '{*'),
   CONSTRAINT "a label's name is not empty" CHECK (name <> '')
 );
 
@@ -71,9 +82,12 @@ CREATE TABLE scene_annotation(
   region_id INTEGER,
   label_id INTEGER NOT NULL,
   score REAL,
-  -- Of a tag. An annotation of a region has the region's.
+  -- These two are of a tag. An annotation of a region has the region's.
   source TEXT,
+  attributes TEXT,
   origin_id INTEGER,
+  CONSTRAINT "attributes are a JSON object"
+    CHECK (attributes IS NULL OR json_valid(attributes) AND attributes GLOB '{*'),
   CONSTRAINT "a score is a number" CHECK (score BETWEEN -1e308 AND 1e308)
 );
 CREATE INDEX scene_annotation_by_image ON scene_annotation(image_id, region_id);
@@ -151,6 +165,14 @@ CREATE TRIGGER scene_region_moved AFTER UPDATE OF image_id ON scene_region BEGIN
   UPDATE scene_flaw SET image_id = NEW.image_id WHERE image_id = OLD.image_id AND region_id = OLD.id;
 END;
 
+-- Without an outline, the stated area was that of the old box.
+CREATE TRIGGER scene_region_resized AFTER UPDATE OF w, h ON scene_region
+WHEN (NEW.w, NEW.h) <> (OLD.w, OLD.h) AND NEW.area = OLD.area
+  AND coalesce(NEW.polygon, NEW.mask) IS NULL
+BEGIN
+  UPDATE scene_region SET area = NULL WHERE id = NEW.id;
+END;
+
 CREATE TRIGGER scene_image_deleted AFTER DELETE ON scene_image BEGIN
   DELETE FROM scene_region WHERE image_id = OLD.id;
   DELETE FROM scene_annotation WHERE image_id = OLD.id;
@@ -172,8 +194,8 @@ CREATE TRIGGER scene_origin_deleted AFTER DELETE ON scene_origin BEGIN
   DELETE FROM scene_image WHERE origin_id = OLD.id
     AND id NOT IN (SELECT image_id FROM scene_region)
     AND id NOT IN (SELECT image_id FROM scene_annotation);
-  UPDATE scene_image SET origin_id = NULL WHERE origin_id = OLD.id;
+  UPDATE scene_image SET origin_id = NULL, attributes = NULL WHERE origin_id = OLD.id;
   DELETE FROM scene_label WHERE origin_id = OLD.id
     AND id NOT IN (SELECT label_id FROM scene_annotation);
-  UPDATE scene_label SET origin_id = NULL, number = NULL WHERE origin_id = OLD.id;
+  UPDATE scene_label SET origin_id = NULL, number = NULL, attributes = NULL WHERE origin_id = OLD.id;
 END;

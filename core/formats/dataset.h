@@ -8,7 +8,8 @@
 
 #include "core/base/box.h"
 
-// What every reader produces. Empty text means that a value is absent.
+// What every reader produces, and every writer takes. Empty text means that a value is absent.
+// `attributes` is a JSON object of whatever else the file says of a thing, with its id.
 namespace scene::formats {
 
 namespace fs = std::filesystem;
@@ -21,6 +22,7 @@ inline void add_flaw(std::string& flaws, const std::string& flaw) {
 struct DatasetLabel {
   std::string name;
   std::optional<int64_t> number;
+  std::string attributes = {};
 };
 
 struct DatasetObject {
@@ -33,6 +35,9 @@ struct DatasetObject {
   std::optional<double> area;
   std::optional<double> score;
   bool crowd = false;
+  // For a file that holds several sets of objects, such as predictions beside the labels.
+  std::string source;
+  std::string attributes;
   std::string flaw;
 };
 
@@ -41,12 +46,15 @@ struct DatasetImage {
   std::string split;
   // Empty if none was found.
   fs::path picture;
+  // Set if `picture` is an annotation file with the picture inside it.
+  std::string (*extract_picture)(const fs::path& file) = nullptr;
   // The frame of the objects; zero if the format does not state it.
   double width = 0;
   double height = 0;
   // Coordinates are fractions of the frame.
   bool normalised = false;
   std::vector<DatasetObject> objects;
+  std::string attributes;
   std::string flaw;
 };
 
@@ -56,6 +64,7 @@ struct Dataset {
   fs::path origin;
   std::vector<DatasetLabel> labels;
   std::vector<DatasetImage> images;
+  std::string attributes;
   // Those that belong to no image.
   std::vector<std::string> flaws;
 };

@@ -7,8 +7,8 @@
 #include <fstream>
 #include <map>
 
-#include "core/base/error.h"
 #include "core/base/json.h"
+#include "core/base/limits.h"
 
 namespace scene::formats {
 namespace {
@@ -34,6 +34,10 @@ void list_into(const fs::path& folder, std::vector<fs::path> above, std::vector<
   }
 }
 
+char lower_letter(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
 std::string split_named(std::string_view word) {
   static const std::map<std::string, std::string, std::less<>> splits{
       {"train", "train"},    {"training", "train"}, {"val", "val"},     {"valid", "val"},
@@ -48,11 +52,22 @@ std::vector<std::string_view> letter_words(std::string_view name) {
 
 }  // namespace
 
-std::string read_bytes(const fs::path& file, size_t at_most) {
+std::string in_quotes(const fs::path& file) { return concat('\'', file.string(), '\''); }
+
+size_t checked_size(const fs::path& file, size_t limit) {
   std::error_code error;
   const size_t size = fs::file_size(file, error);
-  if (error) fail("cannot read '", file.string(), "': ", error.message());
-  std::string bytes(std::min(size, at_most), '\0');
+  if (error) fail("cannot read ", in_quotes(file), ": ", error.message());
+  if (size > limit) fail(in_quotes(file), " has ", size, " bytes; the limit is ", limit);
+  return size;
+}
+
+std::string read_bytes(const fs::path& file, size_t limit) {
+  return read_opening(file, checked_size(file, limit));
+}
+
+std::string read_opening(const fs::path& file, size_t at_most) {
+  std::string bytes(std::min(checked_size(file, std::string::npos), at_most), '\0');
   if (!std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
     fail("cannot read '", file.string(), "': ", std::generic_category().message(errno));
   }
@@ -60,7 +75,7 @@ std::string read_bytes(const fs::path& file, size_t at_most) {
 }
 
 std::string read_text(const fs::path& file) {
-  std::string text = read_bytes(file);
+  std::string text = read_bytes(file, limits::kAnnotationFileBytes);
   if (!is_utf8(text) || text.find('\0') != std::string::npos) {
     fail("'", file.string(), "' is not UTF-8 text; save it as UTF-8");
   }
@@ -76,7 +91,7 @@ std::vector<fs::path> list_files(const fs::path& folder, Job& job) {
 }
 
 std::string lower_case(std::string text) {
-  for (char& letter : text) letter = std::tolower(letter, std::locale::classic());
+  for (char& letter : text) letter = lower_letter(letter);
   return text;
 }
 
@@ -110,6 +125,25 @@ std::optional<double> parse_number(std::string_view text) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error != std::errc() || end != text.end() || !std::isfinite(value)) return std::nullopt;
   return value;
+}
+
+double parse_coordinate(std::string_view text, std::string_view what) {
+  std::string plain(trimmed(text));
+  if (plain.empty()) fail("it has no ", what);
+  std::ranges::replace(plain, ',', '.');
+  const std::optional<double> number = parse_number(plain);
+  if (!number) fail("its ", what, ", '", trimmed(text), "', is not a number");
+  if (std::abs(*number) > limits::kCoordinate)
+    fail("its ", what, ", ", *number, ", is past the limit of ", limits::kCoordinate);
+  return *number;
+}
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+bool equal_but_for_case(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, lower_letter, lower_letter);
 }
 
 bool has_extension(const fs::path& file, std::string_view extension) {

@@ -5,14 +5,32 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/error.h"
 #include "core/base/job.h"
+#include "core/base/limits.h"
 #include "core/formats/dataset.h"
 
 // Files, folders and lines, as the readers need them.
 namespace scene::formats {
 
-// Fails, naming the file, if it cannot be read. Reads no more than `at_most` bytes.
-std::string read_bytes(const fs::path& file, size_t at_most = std::string::npos);
+// A file's path as messages give it.
+std::string in_quotes(const fs::path& file);
+
+// Does the work, and puts the parts of `place` before the cause if it fails.
+template <class Work, class... Parts>
+auto within(const Work& work, const Parts&... place) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    fail(place..., ": ", error.what());
+  }
+}
+
+// These fail, naming the file, if it cannot be read or is larger than `limit`.
+size_t checked_size(const fs::path& file, size_t limit);
+std::string read_bytes(const fs::path& file, size_t limit = limits::kValueBytes);
+// No more than the first bytes, by which a file's format shows.
+std::string read_opening(const fs::path& file, size_t at_most);
 // UTF-8, without its byte-order mark.
 std::string read_text(const fs::path& file);
 
@@ -27,6 +45,11 @@ std::vector<std::string_view> lines_of(std::string_view text);
 std::vector<std::string_view> words_of(std::string_view text, std::string_view separators);
 // Nothing unless all of the text is one finite number.
 std::optional<double> parse_number(std::string_view text);
+// The same with a point or a comma for the decimals. Fails, saying what it is for, on anything else
+// and on a number too large for a coordinate.
+double parse_coordinate(std::string_view text, std::string_view what);
+bool contains(std::string_view text, std::string_view part);
+bool equal_but_for_case(std::string_view a, std::string_view b);
 
 // `extension` is in lower case, with its dot.
 bool has_extension(const fs::path& file, std::string_view extension);

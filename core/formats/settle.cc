@@ -82,6 +82,11 @@ void check_box(DatasetObject& object, const DatasetImage& image) {
 
 std::string settle_image(DatasetImage& image) {
   for (DatasetObject& object : image.objects) {
+    if (object.score && object.label.empty()) {
+      add_flaw(object.flaw,
+               concat("its score, ", *object.score, ", was left out: it has no label"));
+      object.score.reset();
+    }
     if (!object.box || (object.box->w >= 0 && object.box->h >= 0)) continue;
     add_flaw(object.flaw, "its box had a negative size, so its corners were swapped");
     object.box =
@@ -91,9 +96,8 @@ std::string settle_image(DatasetImage& image) {
   std::optional<Picture> picture;
   try {
     if (image.picture.empty()) fail("it was not found");
-    bytes = read_bytes(image.picture, limits::kValueBytes + 1);
-    if (bytes.size() > limits::kValueBytes)
-      fail("it is over the limit of ", limits::kValueBytes, " bytes");
+    bytes = image.extract_picture != nullptr ? image.extract_picture(image.picture)
+                                             : read_bytes(image.picture);
     // Only decoding shows that a picture is whole.
     picture = decode_picture(bytes, 1);
   } catch (const Error& error) {
@@ -115,16 +119,16 @@ std::string settle_image(DatasetImage& image) {
 std::string digest_of(const Dataset& dataset, const std::string& source) {
   Hash hash;
   // Flaws have rows too, so their number moves the rows after them.
-  hash.add(source).add(dataset.flaws.size());
+  hash.add(source).add(dataset.flaws.size()).add(dataset.attributes.empty());
   for (const DatasetLabel& label : dataset.labels)
-    hash.add(label.name).add(label.number.value_or(-1));
+    hash.add(label.name).add(label.number.value_or(-1)).add(label.attributes);
   for (const DatasetImage& image : dataset.images) {
-    hash.add(image.name).add(image.split).add(image.width).add(image.height);
+    hash.add(image.name).add(image.split).add(image.width).add(image.height).add(image.attributes);
     for (const DatasetObject& object : image.objects) {
       const Box box = object.box.value_or(Box{0, 0, -1, -1});
       hash.add(hash_of(object.label, box.x, box.y, box.w, box.h, object.polygon, object.mask,
                        object.score.has_value(), object.score.value_or(0), object.crowd,
-                       object.area.value_or(-1)));
+                       object.area.value_or(-1), object.source, object.attributes));
     }
   }
   return concat(std::hex, std::setfill('0'), std::setw(16), hash.value());

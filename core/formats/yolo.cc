@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/base/error.h"
 #include "core/formats/files.h"
@@ -46,14 +47,14 @@ DatasetObject parse_row(std::string_view line, const YoloLayout& layout) {
     values.erase(values.begin() + 4,
                  values.begin() + 4 + static_cast<ptrdiff_t>(layout.keypoint_values));
   }
-  if (std::ranges::any_of(values, [](double value) { return std::abs(value) > kFarthest; })) {
-    fail("the values must be fractions of the picture's size, from 0 to 1");
-  }
 
   DatasetObject object;
   if (values.size() % 2 == 1) {
     object.score = values.back();
     values.pop_back();
+  }
+  if (std::ranges::any_of(values, [](double value) { return std::abs(value) > kFarthest; })) {
+    fail("the values must be fractions of the picture's size, from 0 to 1");
   }
   if (values.size() == 4) {
     object.box = {values[0] - values[2] / 2, values[1] - values[3] / 2, values[2], values[3]};
@@ -87,6 +88,19 @@ std::vector<DatasetObject> read_label_file(const fs::path& file, const YoloLayou
   return objects;
 }
 
+// Such a class has its number for a name, and keeps that number on export.
+void add_unnamed_classes(Dataset& dataset) {
+  std::set<std::string> named;
+  for (const DatasetLabel& label : dataset.labels) named.insert(label.name);
+  std::set<int64_t> unnamed;
+  for (const DatasetImage& image : dataset.images) {
+    for (const DatasetObject& object : image.objects) {
+      if (!named.contains(object.label)) unnamed.insert(std::stoll(object.label));
+    }
+  }
+  for (const int64_t number : unnamed) dataset.labels.push_back({std::to_string(number), number});
+}
+
 std::vector<Dataset> read_yolo(const Input& input, const std::vector<fs::path>& found) {
   YoloLayout layout = yolo_layout(input, found);
   std::vector<Dataset> datasets(1);
@@ -102,6 +116,7 @@ std::vector<Dataset> read_yolo(const Input& input, const std::vector<fs::path>& 
     if (!label_file.empty()) image.objects = read_label_file(label_file, layout);
     dataset.images[index] = std::move(image);
   });
+  add_unnamed_classes(dataset);
   return datasets;
 }
 

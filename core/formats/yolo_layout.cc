@@ -41,16 +41,20 @@ fs::path labels_twin(const fs::path& folder) {
 }
 
 bool starts_like_a_row(const fs::path& file) {
-  const std::string opening = read_bytes(file, 256);
-  const auto words = words_of(opening, " \t\r\n\xEF\xBB\xBF");
-  return words.size() >= 5 && parse_number(words[0]).has_value();
+  const std::string opening = read_opening(file, 256);
+  for (const std::string_view line : lines_of(opening)) {
+    const auto words = words_of(line, " \t\xEF\xBB\xBF");
+    if (words.empty() || words[0].starts_with('#')) continue;
+    return words.size() >= 5 && parse_number(words[0]).has_value();
+  }
+  return false;
 }
 
 bool declares_dataset(const fs::path& file) {
   if (!is_yaml(file)) return false;
-  const std::string text = lower_case(read_bytes(file, 1 << 20));
-  return text.find("names") != std::string::npos &&
-         (text.find("train") != std::string::npos || text.find("val") != std::string::npos);
+  const std::string text = lower_case(read_opening(file, 1 << 20));
+  return contains(text, "names") &&
+         (contains(text, "train") || contains(text, "val") || file.stem() == "data");
 }
 
 class LayoutFinder {

@@ -1,6 +1,8 @@
 #include "core/imaging/outline.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 #include <opencv2/imgproc.hpp>
@@ -78,17 +80,42 @@ double coordinate(const Json& value) {
   return value.get<double>();
 }
 
+// With a comma after it, and in the fewest digits that read back the same.
+void append_coordinate(std::string& text, double value) {
+  std::array<char, 32> digits{};
+  char* end = digits.begin();
+  // Most have two decimals at most, and whole numbers are printed several times faster.
+  const auto hundredths = static_cast<int>(std::clamp(value * 100 + 0.5, 0.0, 1e9));
+  if (hundredths / 100.0 == value) {
+    end = std::to_chars(end, digits.end(), hundredths / 100).ptr;
+    if (hundredths % 100 != 0) {
+      *end++ = '.';
+      *end++ = static_cast<char>('0' + hundredths / 10 % 10);
+      if (hundredths % 10 != 0) *end++ = static_cast<char>('0' + hundredths % 10);
+    }
+  } else {
+    end = std::to_chars(end, digits.end(), value).ptr;
+  }
+  *end++ = ',';
+  text.append(digits.begin(), end - digits.begin());
+}
+
 }  // namespace
 
 std::vector<Polygon> parse_polygons(const Json& json, size_t& unusable) {
   std::vector<Polygon> polygons;
+  size_t points = 0;
   const auto add = [&](const Json& flat) {
     if (!flat.is_array()) fail("a polygon must be a list of coordinates");
     if (flat.size() < 6 || flat.size() % 2 != 0) {
       ++unusable;
       return;
     }
+    points += flat.size() / 2;
+    if (points > limits::kPolygonPoints)
+      fail("the polygon has more than the limit of ", limits::kPolygonPoints, " points");
     Polygon& polygon = polygons.emplace_back();
+    polygon.reserve(flat.size() / 2);
     for (size_t i = 0; i < flat.size(); i += 2) {
       polygon.emplace_back(coordinate(flat[i]), coordinate(flat[i + 1]));
     }
@@ -102,15 +129,20 @@ std::vector<Polygon> parse_polygons(const Json& json, size_t& unusable) {
 }
 
 std::string polygons_to_json(const std::vector<Polygon>& polygons) {
-  Json json = Json::array();
+  std::string text = "[";
   for (const Polygon& polygon : polygons) {
-    Json& flat = json.emplace_back(Json::array());
+    if (text.size() > 1) text += ',';
+    text += '[';
     for (const cv::Point2d& point : polygon) {
-      flat.push_back(point.x);
-      flat.push_back(point.y);
+      append_coordinate(text, point.x);
+      append_coordinate(text, point.y);
     }
+    if (text.back() == ',') text.pop_back();
+    text += ']';
   }
-  return json.dump();
+  text += ']';
+  text.shrink_to_fit();
+  return text;
 }
 
 Box bounds_of(const std::vector<Polygon>& polygons) {

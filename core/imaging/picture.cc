@@ -28,13 +28,36 @@ cv::Size checked_size(int64_t width, int64_t height) {
   return {static_cast<int>(width), static_cast<int>(height)};
 }
 
-Orientation exif_orientation(std::string_view jpeg) {
+// From a JPEG file, or from EXIF data with its "Exif" mark.
+Orientation exif_orientation(std::string_view bytes) {
   const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
-      exif_data_new_from_data(data_of(jpeg), static_cast<unsigned>(jpeg.size())), exif_data_unref);
+      exif_data_new_from_data(data_of(bytes), static_cast<unsigned>(bytes.size())),
+      exif_data_unref);
   if (!exif) return {};
   const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
   if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return {};
   return Orientation::from_exif(exif_get_short(entry->data, exif_data_get_byte_order(exif.get())));
+}
+
+// PNG and WebP are rows of chunks. Each starts with a name and a length, in one order or the other.
+std::string_view exif_chunk(std::string_view bytes, bool is_png) {
+  constexpr size_t kHead = 8;
+  for (size_t at = is_png ? 8 : 12; at + kHead <= bytes.size();) {
+    const size_t length = is_png ? exif_get_long(data_of(bytes) + at, EXIF_BYTE_ORDER_MOTOROLA)
+                                 : exif_get_long(data_of(bytes) + at + 4, EXIF_BYTE_ORDER_INTEL);
+    if (bytes.substr(is_png ? at + 4 : at, 4) == (is_png ? "eXIf" : "EXIF"))
+      return bytes.substr(at + kHead, length);
+    at += kHead + length + (is_png ? 4 : length % 2);
+  }
+  return {};
+}
+
+Picture as_displayed(const cv::Mat& stored, std::string_view exif) {
+  const std::string mark("Exif\0\0", 6);
+  const Orientation orientation =
+      exif.empty() ? Orientation()
+                   : exif_orientation((exif.starts_with(mark) ? "" : mark) + std::string(exif));
+  return {orientation.display(stored), orientation.display(stored.size()), orientation};
 }
 
 // Inks are stored inverted, as Adobe's programs write them.
@@ -85,14 +108,18 @@ Picture decode_png(std::string_view bytes) {
   const cv::Mat rgb(checked_size(png.width, png.height), CV_8UC3);
   const png_color white{255, 255, 255};
   if (png_image_finish_read(&png, &white, rgb.data, 0, nullptr) == 0) fail(png.message);
-  return {rgb, rgb.size(), {}};
+  return as_displayed(rgb, exif_chunk(bytes, true));
 }
 
-Picture decode_other(std::string_view bytes) {
+void silence_leptonica() {
   [[maybe_unused]] static const bool silenced = [] {
     leptSetStderrHandler([](const char*) {});
     return true;
   }();
+}
+
+Picture decode_other(std::string_view bytes) {
+  silence_leptonica();
   const auto destroy = [](PIX* pix) { pixDestroy(&pix); };
   using Pix = std::unique_ptr<PIX, decltype(destroy)>;
 
@@ -115,7 +142,7 @@ Picture decode_other(std::string_view bytes) {
                      pixGetData(pix.get()));
   cv::Mat rgb;
   cv::cvtColor(rgba, rgb, cv::COLOR_RGBA2RGB);
-  return {rgb, rgb.size(), {}};
+  return as_displayed(rgb, format == IFF_WEBP ? exif_chunk(bytes, false) : "");
 }
 
 }  // namespace
@@ -138,6 +165,19 @@ Picture decode_stored_picture(std::string_view bytes, int64_t enough_pixels) {
   } catch (const Error& error) {
     fail("its stored picture cannot be decoded: ", error.what());
   }
+}
+
+std::string decode_base64(std::string text) {
+  silence_leptonica();
+  std::erase_if(text,
+                [](char letter) { return letter == '\n' || letter == '\r' || letter == ' '; });
+  if (text.size() > limits::kValueBytes)
+    fail("it is over the limit of ", limits::kValueBytes, " bytes");
+  int size = 0;
+  const std::unique_ptr<uint8_t, decltype(&lept_free)> bytes(
+      decodeBase64(text.data(), static_cast<int>(text.size()), &size), lept_free);
+  if (!bytes) fail("it is not base64");
+  return {bytes.get(), bytes.get() + size};
 }
 
 cv::Rect pixel_window(const Box& box, cv::Size picture) {

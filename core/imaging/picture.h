@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <opencv2/core/mat.hpp>
+#include <string>
 #include <string_view>
 
 #include "core/base/box.h"
@@ -23,6 +24,9 @@ struct Picture {
 Picture decode_picture(std::string_view bytes, int64_t enough_pixels);
 // The same, with a message that suits a picture in the database.
 Picture decode_stored_picture(std::string_view bytes, int64_t enough_pixels);
+
+// Of a picture inside an annotation file. Fails on text that is not base64.
+std::string decode_base64(std::string text);
 
 // The same picture with at most about this many pixels.
 cv::Mat shrunk_to(const cv::Mat& picture, int64_t pixels);

@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <span>
 
 #include "core/base/options.h"
 #include "core/formats/reader.h"
 #include "core/formats/settle.h"
 #include "extension/functions/functions.h"
+#include "extension/schema.h"
 #include "extension/watched_job.h"
 
 namespace scene::sql {
@@ -32,6 +34,7 @@ enum Column : uint8_t {
   kArea,
   kCrowd,
   kLabelNumber,
+  kAttributes,
   kFlaw,
   kOrigin,
   kOriginDigest,
@@ -41,32 +44,47 @@ enum Column : uint8_t {
 
 Value side_or_null(double side) { return side > 0 ? whole_or_real(side) : Value(); }
 
+// Without the source that a file was read under.
+std::vector<std::filesystem::path> imported_files(sqlite3* db) {
+  std::vector<std::filesystem::path> files;
+  if (!has_schema(db)) return files;
+  for (Statement origins(db, "SELECT path FROM main.scene_origin"); origins.step();) {
+    const std::string origin = origins.text(0);
+    const size_t end = origin.find(".json#");
+    const std::filesystem::path file =
+        end == std::string::npos ? origin : origin.substr(0, end) + ".json";
+    if (std::ranges::count(files, file) == 0) files.push_back(file);
+  }
+  return files;
+}
+
 struct ReadOptions {
-  explicit ReadOptions(Options options)
-      : image_root(options.text("image_root")),
-        split(options.text("split")),
+  ReadOptions(const TableCall& call, Options options)
+      : split(options.text("split")),
         source(options.text("source").value_or("")),
         threads(options.threads()) {
     std::vector<std::string> formats = formats::format_names();
     formats.emplace_back("auto");
-    format = options.choice("format", "auto", formats);
+    request = {.path = call.arguments.text(0, "the path of a file or a folder"),
+               .format = options.choice("format", "auto", formats),
+               .image_root = options.text("image_root"),
+               .annotations = options.text("annotations"),
+               .imported = imported_files(call.connection.db)};
     options.reject_unknown();
   }
 
-  std::optional<std::string> image_root;
   std::optional<std::string> split;
   std::string source;
   int threads;
-  std::string format;
+  formats::Request request;
 };
 
 class ReadScan : public Scan {
  public:
   explicit ReadScan(const TableCall& call)
-      : options_(Options(call.arguments.options(1))),
+      : options_(call, Options(call.arguments.options(1))),
         job_(call.connection.db, options_.threads),
-        datasets_(formats::read_datasets(call.arguments.text(0, "the path of a file or a folder"),
-                                         options_.format, options_.image_root, job_)) {
+        datasets_(formats::read_datasets(options_.request, job_)) {
     size_t images = 0;
     for (const Dataset& dataset : datasets_) images += dataset.images.size();
     job_.begin("reading pictures", images);
@@ -120,27 +138,30 @@ class ReadScan : public Scan {
     origin_ = dataset.origin.string() + (options_.source.empty() ? "" : "#" + options_.source);
     digest_ = formats::digest_of(dataset, options_.source);
     row_number_ = 0;
-    for (const auto& [name, number] : dataset.labels) {
+    if (!dataset.attributes.empty()) add_row(rows)[kAttributes] = dataset.attributes;
+    for (const auto& [name, number, attributes] : dataset.labels) {
       Values& row = add_row(rows);
       row[kLabel] = name;
       row[kLabelNumber] = or_null(number);
+      row[kAttributes] = text_or_null(attributes);
     }
     for (const std::string& flaw : dataset.flaws) add_row(rows)[kFlaw] = flaw;
   }
 
   void add_image_rows(DatasetImage image, std::string pixels, std::vector<Values>& rows) {
-    const auto add_row_of_image = [&](const std::string& flaw) -> Values& {
+    const auto add_row_of_image = [&](const auto& described) -> Values& {
       Values& row = add_row(rows);
       row[kImage] = image.name;
       row[kSplit] = text_or_null(image.split);
       row[kWidth] = side_or_null(image.width);
       row[kHeight] = side_or_null(image.height);
-      row[kFlaw] = text_or_null(flaw);
+      row[kAttributes] = text_or_null(described.attributes);
+      row[kFlaw] = text_or_null(described.flaw);
       return row;
     };
-    add_row_of_image(image.flaw)[kPixels] = pixels.empty() ? Value() : Blob{std::move(pixels)};
+    add_row_of_image(image)[kPixels] = pixels.empty() ? Value() : Blob{std::move(pixels)};
     for (const DatasetObject& object : image.objects) {
-      Values& row = add_row_of_image(object.flaw);
+      Values& row = add_row_of_image(object);
       if (object.box) {
         row[kX] = object.box->x;
         row[kY] = object.box->y;
@@ -149,7 +170,8 @@ class ReadScan : public Scan {
       }
       row[kLabel] = text_or_null(object.label);
       row[kScore] = or_null(object.score);
-      row[kSource] = text_or_null(options_.source);
+      const bool has_two_sources = !options_.source.empty() && !object.source.empty();
+      row[kSource] = text_or_null(options_.source + (has_two_sources ? "/" : "") + object.source);
       row[kPolygon] = text_or_null(object.polygon);
       row[kMask] = text_or_null(object.mask);
       row[kArea] = or_null(object.area);
@@ -188,6 +210,7 @@ TableFunction scene_read() {
                       "area REAL",
                       "crowd INTEGER",
                       "label_number INTEGER",
+                      "attributes TEXT",
                       "flaw TEXT",
                       "origin TEXT",
                       "origin_digest TEXT",

@@ -50,6 +50,11 @@ def load(db, path, **options):
     )
 
 
+def export(db, writer, **options):
+    """{path: content}"""
+    return dict(rows(db, "SELECT * FROM scene_export(?, ?)", writer, json.dumps(options)))
+
+
 def add(db, **row):
     marks = ", ".join("?" * len(row))
     rows(db, f"INSERT INTO scene_import({', '.join(row)}) VALUES ({marks})", *row.values())

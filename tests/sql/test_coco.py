@@ -1,7 +1,8 @@
 import json
 
 import pytest
-from support import fails, flaws, load, objects, one, plain_picture, rows, write_files
+from PIL import Image
+from support import encoded, fails, flaws, load, objects, one, plain_picture, rows, write_files
 
 IMAGE = {"id": 0, "file_name": "a.png", "width": 100, "height": 50}
 
@@ -126,3 +127,51 @@ def test_no_picture_outside_the_root_is_read(db, tmp_path):
     for name in ("../../private/secret.png", str(tmp_path / "private/secret.png")):
         file = write_files(tmp_path / "a/b", {"c.json": coco(image={**IMAGE, "file_name": name})})
         assert one(db, "SELECT count(pixels) FROM scene_read(?)", str(file)) == 0
+
+
+RESULTS = [{"image_id": 0, "category_id": 20180000001, "bbox": [1, 2, 3, 4], "score": 0.5}]
+
+
+@pytest.mark.parametrize("truth", ["beside", "imported", "named"])
+def test_results_take_their_names_from_the_annotations(db, tmp_path, truth):
+    file = tmp_path / ("c.json" if truth == "beside" else "set/c.json")
+    write_files(tmp_path, {"results.json": RESULTS, file: coco({"bbox": [9, 9, 9, 9]})})
+    if truth != "beside":
+        with fails('name the one that does with {"annotations"'):
+            load(db, tmp_path / "results.json")
+    if truth == "imported":
+        load(db, file)
+    load(db, tmp_path / "results.json", **({"annotations": str(file)} if truth == "named" else {}))
+    found = "SELECT image, label, x, score, source FROM scene_objects WHERE score"
+    assert rows(db, found) == [("a.png", "cat", 1, 0.5, "detector")]
+    assert len(objects(db)) == 1 + (truth == "imported")
+
+
+def test_results_that_are_empty_ambiguous_or_unscored(db, tmp_path):
+    write_files(tmp_path, {"a.json": coco(), "b.json": coco(), "results.json": RESULTS})
+    with fails("fit several files: .*a.json, .*b.json"):
+        load(db, tmp_path / "results.json")
+    with fails('entry 1: .* no "score"'):
+        read(db, tmp_path, [{**RESULTS[0], "score": None}])
+    read(db, tmp_path, [])
+    assert objects(db) == []
+
+
+def test_panoptic_segments_get_their_masks(db, tmp_path):
+    segments = Image.new("RGB", (100, 50))
+    segments.paste((1, 2, 3), (2, 10, 4, 15))
+    described = [
+        {"id": n, "category_id": 20180000001, "bbox": [2, 10, 2, 5]} for n in (0x030201, 9)
+    ]
+    write_files(tmp_path, {"c/a.png": encoded(segments)})
+    read(db, tmp_path, coco({"file_name": "a.png", "segments_info": described}))
+    assert rows(db, "SELECT mask ->> 'counts' FROM scene_region") == [("^35]10fe4",), (None,)]
+    assert flaws(db) == "its mask was left out: its picture has no such segment"
+
+
+def test_lvis_names_a_picture_by_its_address(db, tmp_path):
+    image = {"id": 1, "coco_url": "http://example.org/train2017/1.png", "neg_category_ids": [3]}
+    files = {"lvis_v1_val.json": coco(image=image), "train2017/1.png": plain_picture()}
+    load(db, write_files(tmp_path, files))
+    found = "SELECT name, split, attributes ->> 'neg_category_ids' FROM scene_image"
+    assert (rows(db, found), flaws(db)) == ([("train2017/1.png", "val", "[3]")], "")

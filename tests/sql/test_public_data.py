@@ -23,16 +23,60 @@ def test_string_rle_is_written_back_as_cocos_tools_wrote_it(db):
     assert sorted(counts for (counts,) in found) == sorted(written)
 
 
-def test_voc100_layouts_agree():
+@pytest.mark.parametrize("layout", ["coco-v2", "yolo", "voc", "cvat", "labelme", "openimages"])
+def test_voc100_layouts_agree(db, layout):
     folder = public_data("voc100")
-    found = []
-    for layout in ("coco-v1", "coco-v2", "yolo"):
-        db = connect()
-        load(db, folder / layout, image_root=str(folder / "images"))
-        found.append(objects(db))
-    assert len(found[0]) == 273
-    for other in found[1:]:
-        assert other == [pytest.approx(row, abs=1.01) for row in found[0]]
+    reference = connect()
+    load(reference, folder / "coco-v1")
+    load(db, folder / layout, image_root=str(folder / "images"))
+    assert len(objects(reference)) == 273
+    assert objects(db) == [pytest.approx(row, abs=1.01) for row in objects(reference)]
+    assert one(db, "SELECT count(*) FROM scene_pixels") == 100
+
+
+@pytest.mark.parametrize(
+    ("path", "regions", "pictures"),
+    [
+        ("voc100/detections", 452, 98),
+        ("formats/labelimg/annotations", 20, 19),
+        ("formats/labelimg/data", 217, 19),
+        ("formats/labelme-json/tutorial", 4, 1),
+        ("formats/labelme-json/primitives", 8, 1),
+        ("formats/labelme-json/bbox_detection", 9, 3),
+        ("formats/labelme-json/instance_segmentation/data_annotated", 14, 3),
+        ("formats/labelme-xml/csail", 2, 1),
+        ("formats/labelme-xml/shuffler/w55-e04-images1", 20, 20),
+        ("formats/labelme-xml/shuffler/w55-e04-objects3", 20, 0),
+    ],
+)
+def test_each_export_reads_in_one_call(db, path, regions, pictures):
+    load(db, public_data(path))
+    assert (len(objects(db)), one(db, "SELECT count(*) FROM scene_pixels")) == (regions, pictures)
+
+
+@pytest.mark.parametrize(
+    ("paths", "columns"),
+    [
+        (
+            ["coco-rle/panoptic_examples.json", "coco-rle/panoptic_coco_detection_format.json"],
+            "image, label, x, y, w, h, mask",
+        ),
+        (
+            ["label-studio/only-json", "label-studio/coco", "label-studio/yolo"],
+            "label, round(x / width, 4), round(y / height, 4), json_array_length(polygon, '$[0]')",
+        ),
+        (
+            [f"labelme-json/instance_segmentation/data_{n}" for n in ("annotated", "dataset_coco")],
+            "label, polygon",
+        ),
+    ],
+)
+def test_a_tools_exports_of_the_same_work_agree(db, paths, columns):
+    sql = f"SELECT {columns} FROM scene_read(?) WHERE x NOT NULL AND label <> '__ignore__'"
+    first, *others = [sorted(rows(db, sql, str(public_data("formats") / path))) for path in paths]
+    assert len(first) > 10
+    for other in others:
+        assert other == first
 
 
 def test_the_floors_on_coco256(db):
