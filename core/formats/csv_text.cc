@@ -60,7 +60,8 @@ std::string CsvRows::read_cell() {
 }
 
 std::string text_cell(std::string_view text) {
-  const std::string cell = (starts_like_a_formula(text) ? "'" : "") + std::string(text);
+  std::string cell(starts_like_a_formula(text) ? 1 : 0, '\'');
+  cell += text;
   // Some spreadsheets part cells at semicolons and tabs too.
   if (cell.find_first_of(",;\t\"\r\n") == kNone && !cell.ends_with(' ')) return cell;
   std::string quoted = "\"";

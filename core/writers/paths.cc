@@ -32,7 +32,7 @@ std::string safe_part(std::string part) {
     while (cut < part.size() && continues_a_character(part[cut])) ++cut;
     part.erase(0, cut);
   }
-  if (part.empty() || is_device(part) || part == "__MACOSX") part.insert(0, "_");
+  if (part.empty() || is_device(part) || part == "__MACOSX") part.insert(part.begin(), '_');
   for (char* end : {&part.front(), &part.back()}) {
     if (*end == '.' || *end == ' ') *end = '_';
   }

@@ -17,11 +17,12 @@ DATA = Path(os.environ.get("SCENE_DATA", ROOT.parent / "shared/data"))
 QUICK = {"iterations": 30, "folds": 2}
 
 
-def connect(path=":memory:", **options):
+def connect(path=":memory:", init=True, **options):
     db = sqlite3.connect(path, isolation_level=None, **options)
     db.enable_load_extension(True)
     db.load_extension(LIBRARY)
-    db.execute("SELECT scene_init()").fetchall()
+    if init:
+        db.execute("SELECT scene_init()").fetchall()
     return db
 
 
