@@ -40,7 +40,7 @@ std::optional<CocoFile> fitting_file(const CocoFile& results, const fs::path& re
   std::vector<std::string> names;
   for (const fs::path& file : files) {
     CocoFile candidate(file, CocoFile::Parts::kWithoutObjects, job);
-    if (results.objects_on_images_of(candidate) < results.objects()) continue;
+    if (results.objects_on_images_of(candidate) < results.results()) continue;
     fitting.emplace(std::move(candidate));
     names.push_back(file.string());
   }
@@ -71,7 +71,7 @@ Dataset read_file(const fs::path& file, const Input& input) {
     return dataset;
   };
   CocoFile content(file, CocoFile::Parts::kAll, *input.job);
-  if (!content.is_results() || content.objects() == 0) return located(content);
+  if (!content.is_results() || content.results() == 0) return located(content);
   CocoFile annotations = annotations_of(content, file, input);
   annotations.take_objects_of(content);
   return located(annotations);

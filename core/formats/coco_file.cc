@@ -39,8 +39,10 @@ void read_segmentation(const Json& segmentation, DatasetObject& object) {
   if (!object.box) object.box = bounds_of(polygons);
 }
 
+// Categories often come last, so until the file is linked the label is the category's id.
 DatasetObject read_object(const Json& annotation) {
   DatasetObject object;
+  object.label = id_of(annotation, "category_id");
   const Json& box = member(annotation, "bbox");
   if (box.is_array() && box.size() == 4) {
     object.box = {number_of(box[0], "bbox"), number_of(box[1], "bbox"), number_of(box[2], "bbox"),
@@ -147,21 +149,20 @@ void CocoFile::add_category(const Json& entry) {
 }
 
 void CocoFile::add_annotation(const Json& entry) {
-  const auto add = [&](const Json& described) {
-    objects_.push_back(
-        {id_of(entry, "image_id"), id_of(described, "category_id"), read_object(described)});
-  };
   if (entry.contains("segments_info")) {
     SegmentMap map{text_of(member(entry, "file_name")), objects_.size(), {}};
     for (const Json& segment : items_of(entry, "segments_info")) {
-      add(segment);
+      objects_.push_back({id_of(entry, "image_id"), read_object(segment)});
       map.segment_ids.push_back(number_at(segment, "id"));
     }
     segment_maps_.push_back(std::move(map));
   } else if (entry.contains("caption") && !entry.contains("category_id")) {
     ++captions_;
+  } else if (const auto image = image_by_id_.find(id_of(entry, "image_id"));
+             image != image_by_id_.end()) {
+    dataset_.images[image->second].objects.push_back(read_object(entry));
   } else {
-    add(entry);
+    objects_.push_back({id_of(entry, "image_id"), read_object(entry)});
   }
 }
 
@@ -199,27 +200,23 @@ size_t CocoFile::objects_on_images_of(const CocoFile& other) const {
 }
 
 Dataset CocoFile::link() && {
-  // Each list is made at its final size, and memory is given back on the way.
-  std::vector<size_t> counts(dataset_.images.size());
-  for (const Unlinked& object : objects_) {
-    if (const auto image = image_by_id_.find(object.image_id); image != image_by_id_.end())
-      ++counts[image->second];
-  }
-  for (size_t position = 1; !objects_.empty(); ++position, objects_.pop_front()) {
-    auto& [image_id, category_id, object] = objects_.front();
-    const auto label = label_by_id_.find(category_id);
-    object.label = label == label_by_id_.end() ? category_id : label->second;
-    if (label == label_by_id_.end())
-      add_flaw(object.flaw, "category " + category_id + " is not listed, so its id is its label");
-    const auto image = image_by_id_.find(image_id);
-    if (image == image_by_id_.end()) {
-      dataset_.flaws.push_back(concat("annotation ", position, " (", object.label,
-                                      ") was left out: no image has the id ", image_id));
-      continue;
+  const auto name_label = [this](DatasetObject& object) {
+    if (const auto label = label_by_id_.find(object.label); label != label_by_id_.end()) {
+      object.label = label->second;
+    } else {
+      add_flaw(object.flaw, "category " + object.label + " is not listed, so its id is its label");
     }
-    std::vector<DatasetObject>& of_image = dataset_.images[image->second].objects;
-    of_image.reserve(counts[image->second]);
-    of_image.push_back(std::move(object));
+  };
+  for (DatasetImage& image : dataset_.images) std::ranges::for_each(image.objects, name_label);
+  for (; !objects_.empty(); objects_.pop_front()) {
+    auto& [image_id, object] = objects_.front();
+    name_label(object);
+    if (const auto image = image_by_id_.find(image_id); image != image_by_id_.end()) {
+      dataset_.images[image->second].objects.push_back(std::move(object));
+    } else {
+      dataset_.flaws.push_back(concat("an annotation (", object.label,
+                                      ") was left out: no image has the id ", image_id));
+    }
     job_.checkpoint();
   }
   order_images();

@@ -17,7 +17,7 @@ class CocoFile {
 
   // A bare list of detections, with the ids of another file's images and categories.
   bool is_results() const { return is_results_; }
-  size_t objects() const { return objects_.size(); }
+  size_t results() const { return objects_.size(); }
   size_t objects_on_images_of(const CocoFile& other) const;
   void take_objects_of(CocoFile& results) { objects_ = std::move(results.objects_); }
 
@@ -27,7 +27,6 @@ class CocoFile {
  private:
   struct Unlinked {
     std::string image_id;
-    std::string category_id;
     DatasetObject object;
   };
   // A panoptic annotation's picture, in which each segment has its id for a colour.
@@ -53,6 +52,7 @@ class CocoFile {
   std::unordered_map<std::string, size_t> image_by_id_;
   std::unordered_map<std::string, size_t> image_by_name_;
   std::unordered_map<std::string, std::string> label_by_id_;
+  // Those that could not go straight onto their image.
   std::deque<Unlinked> objects_;
   std::vector<SegmentMap> segment_maps_;
 };

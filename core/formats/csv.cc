@@ -76,7 +76,7 @@ class TableReader {
         // Files that were joined repeat their header.
         if (cells_ == header_.names || std::ranges::all_of(cells_, &std::string::empty)) continue;
         check_length();
-        use();
+        if (!is_summary()) use();
         job_.checkpoint();
       }
     } catch (const Error& error) {
@@ -92,6 +92,14 @@ class TableReader {
     if (cells_.size() > columns || cells_.size() < needed)
       fail("it has ", cells_.size(), " cells, and the header has ", columns);
     cells_.resize(columns);
+  }
+
+  // A spreadsheet's line of totals is no object. Our own files have none.
+  bool is_summary() const {
+    constexpr std::array kWords{"total", "total:",  "totals", "grand total",
+                                "sum",   "average", "mean"};
+    return !header_.has(kImageAttributes) && cell(kLabel).empty() &&
+           std::ranges::any_of(kWords, std::bind_front(equal_but_for_case, cell(kImage)));
   }
 
   std::string_view cell(CsvHeader::Role role) const {

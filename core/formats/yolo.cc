@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/base/error.h"
-#include "core/formats/files.h"
+#include "core/formats/json_file.h"
 #include "core/formats/yolo_layout.h"
 #include "core/imaging/outline.h"
 
@@ -38,17 +38,18 @@ DatasetObject parse_row(std::string_view line, const YoloLayout& layout) {
   values.erase(values.begin());
   if (values.size() < 4)
     fail("a row needs a class and four coordinates, and this has ", values.size());
+  DatasetObject object;
   if (layout.keypoint_values > 0 && values.size() > 5) {
     if (values.size() - 4 != layout.keypoint_values &&
         values.size() - 5 != layout.keypoint_values) {
       fail("kpt_shape calls for ", layout.keypoint_values,
            " values after the box, and this row has ", values.size() - 4);
     }
-    values.erase(values.begin() + 4,
-                 values.begin() + 4 + static_cast<ptrdiff_t>(layout.keypoint_values));
+    const auto end = values.begin() + 4 + static_cast<ptrdiff_t>(layout.keypoint_values);
+    object.attributes = attributes_text({{"yolo_keypoints", std::vector(values.begin() + 4, end)}});
+    values.erase(values.begin() + 4, end);
   }
 
-  DatasetObject object;
   if (values.size() % 2 == 1) {
     object.score = values.back();
     values.pop_back();
@@ -107,6 +108,7 @@ std::vector<Dataset> read_yolo(const Input& input, const std::vector<fs::path>& 
   Dataset& dataset = datasets.front();
   dataset.origin = layout.origin;
   dataset.flaws = layout.flaws;
+  dataset.attributes = attributes_text(layout.pose);
   if (layout.names.empty())
     dataset.flaws.emplace_back("no class names were found, so the numbers are the labels");
   for (const auto& [number, name] : layout.names) dataset.labels.push_back({name, number});

@@ -48,8 +48,9 @@ YoloConfig parse_yaml(std::string text) {
     const YAML::Node value = entry.second;
     if (key == "names") add_names(value, config);
     if (key == "path" && value.IsScalar()) config.path = portable_path(value.Scalar());
-    if (key == "kpt_shape")
-      config.keypoint_values = size_t{value[0].as<uint16_t>()} * value[1].as<uint16_t>();
+    if (key == "kpt_shape" || key == "flip_idx")
+      config.pose[key] = value.as<std::vector<uint16_t>>();
+    if (key == "kpt_shape" && value.size() != 2) fail("kpt_shape must be two numbers");
     if (const std::string split = split_in_folders(key); !split.empty())
       add_splits(split, value, config);
   }

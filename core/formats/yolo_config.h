@@ -17,7 +17,8 @@ struct YoloConfig {
   };
 
   std::map<int64_t, std::string> names;
-  size_t keypoint_values = 0;
+  // Of a pose data set: kpt_shape and flip_idx.
+  std::map<std::string, std::vector<uint16_t>> pose;
   fs::path path;
   std::vector<Split> splits;
 };

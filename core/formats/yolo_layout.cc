@@ -74,7 +74,9 @@ class LayoutFinder {
     }
     if (config_.names.empty()) find_name_list();
     layout_.names = config_.names;
-    layout_.keypoint_values = config_.keypoint_values;
+    layout_.pose = config_.pose;
+    if (const auto shape = config_.pose.find("kpt_shape"); shape != config_.pose.end())
+      layout_.keypoint_values = size_t{shape->second[0]} * shape->second[1];
   }
 
   YoloLayout find() {

@@ -20,6 +20,7 @@ struct YoloLayout {
   std::map<int64_t, std::string> names;
   // How many numbers follow the box in a row of a pose data set.
   size_t keypoint_values = 0;
+  std::map<std::string, std::vector<uint16_t>> pose;
   std::vector<Entry> entries;
   std::vector<std::string> flaws;
 };

@@ -94,8 +94,31 @@ Polygon in_fractions(Polygon points, const DatasetImage& image, Losses& losses) 
   return points;
 }
 
+// What the rows of one export have after the class.
+struct RowForm {
+  bool as_polygon = false;
+  size_t keypoint_values = 0;
+};
+
+// As they were read. A region without any gets points that are out of view.
+std::string keypoints_of(const DatasetObject& object, size_t count, Losses& losses) {
+  if (count == 0 && object.attributes.empty()) return "";
+  Json attributes = attributes_of(object.attributes);
+  Json values(count, 0);
+  if (const auto own = attributes.find("yolo_keypoints");
+      own != attributes.end() && own->size() == count &&
+      std::ranges::all_of(*own, &Json::is_number)) {
+    values = *own;
+    attributes.erase(own);
+  }
+  if (!attributes.empty()) ++losses["Ids and attributes of regions, left out"];
+  std::string text;
+  for (const Json& value : values) text.append(" ").append(digits_of(value.get<double>()));
+  return text;
+}
+
 // Empty if the format cannot hold the object.
-std::string row_values(const DatasetObject& object, const DatasetImage& image, bool as_polygon,
+std::string row_values(const DatasetObject& object, const DatasetImage& image, RowForm form,
                        Losses& losses) {
   if (!is_labelled_box(object, losses)) return "";
   if (object.crowd) {
@@ -104,14 +127,16 @@ std::string row_values(const DatasetObject& object, const DatasetImage& image, b
   }
   const Box stored = object.box.value_or(Box());
   Polygon points = in_fractions(
-      as_polygon ? outline_of(object, stored, losses) : formats::corners_of(stored), image, losses);
+      form.as_polygon ? outline_of(object, stored, losses) : formats::corners_of(stored), image,
+      losses);
   const Box box = bounds_of({points});
   if (box.area() == 0) {
     ++losses["Regions with no area inside the image, left out"];
     return "";
   }
-  if (!object.attributes.empty()) ++losses["Ids and attributes of regions, left out"];
-  if (!as_polygon) points = {{box.centre_x(), box.centre_y()}, {box.w, box.h}};
+  if (!form.as_polygon && !(object.polygon.empty() && object.mask.empty()))
+    ++losses["Outlines beside keypoints, left out"];
+  if (!form.as_polygon) points = {{box.centre_x(), box.centre_y()}, {box.w, box.h}};
   constexpr int kDecimals = 8;
   std::string values;
   for (const cv::Point2d& point : points)
@@ -119,16 +144,34 @@ std::string row_values(const DatasetObject& object, const DatasetImage& image, b
         .append(rounded(point.x, kDecimals))
         .append(" ")
         .append(rounded(point.y, kDecimals));
+  values += keypoints_of(object, form.keypoint_values, losses);
   return object.score ? values + " " + digits_of(*object.score) : values;
 }
 
+// kpt_shape and flip_idx, if the data set came with them.
+using Pose = std::map<std::string, std::vector<size_t>>;
+
+Pose pose_of(const Dataset& dataset) {
+  const auto is_small = [](const Json& number) {
+    return number.is_number_unsigned() && number < 1000;
+  };
+  Json attributes = attributes_of(dataset.attributes);
+  Pose pose;
+  for (const char* key : {"kpt_shape", "flip_idx"}) {
+    const Json& list = attributes[key];
+    if (list.is_array() && std::ranges::all_of(list, is_small)) list.get_to(pose[key]);
+  }
+  return pose["kpt_shape"].size() == 2 ? pose : Pose();
+}
+
 std::string declaration(const std::vector<std::string>& names,
-                        const std::map<std::string, std::string>& splits) {
+                        const std::map<std::string, std::string>& splits, const Pose& pose) {
   YAML::Emitter yaml;
   yaml << YAML::BeginMap;
   for (const char* split : {"train", "val", "test"}) {
     if (splits.contains(split)) yaml << split << "images/" + splits.at(split);
   }
+  for (const auto& [key, numbers] : pose) yaml << key << YAML::Flow << numbers;
   yaml << "names" << YAML::BeginMap;
   for (size_t number = 0; number < names.size(); ++number)
     yaml << std::to_string(number) << YAML::DoubleQuoted << names[number];
@@ -153,14 +196,17 @@ Export write_yolo(const Dataset& dataset, Job& job) {
   for (size_t number = 0; number < names.size(); ++number) numbers[names[number]] = number;
   auto splits = split_names(dataset, "unsplit");
   if (splits.size() == 1 && splits.contains("")) splits[""].clear();
-  const bool as_polygons = has_outlines(dataset);
-  result.files.push_back({"data.yaml", declaration(names, splits)});
+  Pose pose = pose_of(dataset);
+  const RowForm form{
+      .as_polygon = pose.empty() && has_outlines(dataset),
+      .keypoint_values = pose.empty() ? 0 : pose["kpt_shape"][0] * pose["kpt_shape"][1]};
+  result.files.push_back({"data.yaml", declaration(names, splits, pose)});
   write_images(dataset, job, [&](const DatasetImage& image) {
     fs::path path = paths.add(image, splits.at(image.split));
     result.picture_paths.push_back("images" / path);
     std::string rows;
     for (const DatasetObject& object : image.objects) {
-      const std::string values = row_values(object, image, as_polygons, result.losses);
+      const std::string values = row_values(object, image, form, result.losses);
       if (!values.empty()) rows += concat(numbers.at(object.label), values, '\n');
     }
     result.files.push_back({"labels" / path.replace_extension(".txt"), rows});

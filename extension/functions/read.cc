@@ -160,7 +160,7 @@ class ReadScan : public Scan {
       return row;
     };
     add_row_of_image(image)[kPixels] = pixels.empty() ? Value() : Blob{std::move(pixels)};
-    for (const DatasetObject& object : image.objects) {
+    for (DatasetObject& object : image.objects) {
       Values& row = add_row_of_image(object);
       if (object.box) {
         row[kX] = object.box->x;
@@ -172,7 +172,7 @@ class ReadScan : public Scan {
       row[kScore] = or_null(object.score);
       const bool has_two_sources = !options_.source.empty() && !object.source.empty();
       row[kSource] = text_or_null(options_.source + (has_two_sources ? "/" : "") + object.source);
-      row[kPolygon] = text_or_null(object.polygon);
+      if (!object.polygon.empty()) row[kPolygon] = std::move(object.polygon);
       row[kMask] = text_or_null(object.mask);
       row[kArea] = or_null(object.area);
       row[kCrowd] = static_cast<int64_t>(object.crowd);

@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 from PIL import Image
@@ -175,3 +176,28 @@ def test_lvis_names_a_picture_by_its_address(db, tmp_path):
     load(db, write_files(tmp_path, files))
     found = "SELECT name, split, attributes ->> 'neg_category_ids' FROM scene_image"
     assert (rows(db, found), flaws(db)) == ([("train2017/1.png", "val", "[3]")], "")
+
+
+def test_numbers_are_read_exactly_however_they_are_written(db, tmp_path):
+    rng = random.Random(0)
+    forms = ["{:.0f}", "{:.2f}", "{!r}", "{:.3e}", "{:.1f}E2", "0.{:.0f}", "-{:.1f}"]
+    lists = [
+        rng.choice([",", ", ", " ,"]).join(
+            rng.choice(forms[: rng.choice([3, 7])]).format(rng.uniform(0, 99)) for _ in range(6)
+        )
+        for _ in range(4000)
+    ]
+    text = json.dumps(coco(*[{"segmentation": "here", "kept": "here"}] * len(lists)))
+    for numbers in lists:
+        text = text.replace('"here"', f"[[{numbers}]]", 2)
+    read(db, tmp_path, text)
+    found = rows(db, "SELECT polygon, attributes -> 'kept' FROM scene_region")
+    assert [[json.loads(cell) for cell in row] for row in found] == [
+        [json.loads(f"[[{numbers}]]")] * 2 for numbers in lists
+    ]
+
+
+@pytest.mark.parametrize("numbers", ["1,02", "1,2.", "1,", "1,.5", "1 2", "1,2.5e", "1,nan"])
+def test_numbers_that_json_forbids(db, tmp_path, numbers):
+    with fails(r"not valid JSON: .*line 1, byte 2\d of the file"):
+        read(db, tmp_path, f'{{"a": [1,2,3], "b": [{numbers}]}}')

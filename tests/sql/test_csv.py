@@ -12,6 +12,7 @@ def read(db, folder, text, **others):
     "text",
     [
         HEADER + "a.png,dog,10.5,5,30,25",
+        HEADER + "a.png,dog,10.5,5,30,25\nTotal,,10.5,5,30,25",
         'Boxes, "final\n\n' + HEADER + ",,,,,\n\n a.png , dog ,10.5,5,30,25,\n" + HEADER,
         "sep=;\nFile Name;Label;X Min;Y Min;X Max;Y Max\na.png;dog;10,5;5;30,000;25",
         "ymax\txmax\tymin\txmin\tCLASS\tIMAGE\n25\t30\t5\t10.5\tdog\ta.png",

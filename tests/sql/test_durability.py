@@ -122,7 +122,7 @@ def test_a_full_disk(start):
 
 def interrupt_at_each_step(db, statement, *, by_handler=True, growth=1):
     """Interrupts ever later, until the statement finishes. Returns its rows."""
-    before = dump(db)
+    before = db.serialize()
     step = 0
     while True:
         calls = itertools.count()
@@ -138,7 +138,7 @@ def interrupt_at_each_step(db, statement, *, by_handler=True, growth=1):
         db.set_progress_handler(None, 1)
         assert not db.in_transaction
         # SQLite also reports an interrupt that comes just after the commit.
-        if found != "interrupted" or dump(db) != before:
+        if found != "interrupted" or db.serialize() != before:
             assert step > 0
             return found
         step = int(step * growth) + 1
@@ -150,6 +150,7 @@ both_ways = pytest.mark.parametrize("by_handler", [True, False])
 @both_ways
 def test_an_interrupt_at_every_step_of_init(db, by_handler):
     bare = connect(init=False)
+    bare.execute("PRAGMA user_version = 1")
     interrupt_at_each_step(bare, "SELECT scene_init()", by_handler=by_handler)
     assert dump(bare) == dump(db)
 

@@ -149,6 +149,19 @@ def test_an_edit_is_not_undone_by_an_old_outline_or_area(rich, tmp_path):
     assert content["annotations"][0]["area"] == 240
 
 
+def test_yolo_poses_come_back(db, tmp_path):
+    pose = "kpt_shape: [2, 3]\n"
+    files = {
+        "data.yaml": f"val: images/val\nnames: [a]\n{pose}flip_idx: [1, 0]",
+        "labels/val/x.txt": "0 .5 .5 .2 .2 0.45 0.5 2 0.55 0.5 1\n0 .5 .5 .2 .2",
+    }
+    load(db, write_files(tmp_path, files))
+    written = export(db, "yolo")
+    found = [row.split()[5:] for row in written["labels/val/x.txt"].decode().splitlines()]
+    assert found == [["0.45", "0.5", "2", "0.55", "0.5", "1"], ["0"] * 6]
+    assert f"flip_idx: [1, 0]\n{pose}" in written["data.yaml"].decode()
+
+
 def test_yolo_class_numbers_never_shift(db, tmp_path):
     files = {"classes.txt": "a\nb\nc", "train/x.txt": "2 .5 .5 .1 .1", "val/y.txt": "4 .5 .5 .1 .1"}
     load(db, write_files(tmp_path, files))
