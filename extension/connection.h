@@ -8,16 +8,17 @@ namespace scene {
 struct PictureSummary;
 }  // namespace scene
 
-namespace scene::counts {
-struct Model;
-}  // namespace scene::counts
+namespace scene::words {
+struct Words;
+}  // namespace scene::words
 
 namespace scene::vsim {
-struct Model;
 struct Posterior;
 }  // namespace scene::vsim
 
 namespace scene::sql {
+
+struct StoredModel;
 
 // What the extension keeps for one connection. It holds no statement, which would stop the
 // connection from closing.
@@ -25,12 +26,13 @@ struct Connection {
   explicit Connection(sqlite3* handle) : db(handle) {}
 
   sqlite3* db;
-  Cache<vsim::Model> models{size_t{128} << 20};
-  Cache<counts::Model> count_models{size_t{128} << 20};
+  Cache<StoredModel> models{size_t{256} << 20};
   // A join asks for an image once for each of its regions.
   Cache<vsim::Posterior> posteriors{size_t{64} << 20};
   // An audit compares every picture with the others, even when asked about one.
   Cache<PictureSummary> pictures{size_t{128} << 20};
+  // Keypoints take far longer to find than any graph over them.
+  Cache<words::Words> words{size_t{128} << 20};
   // How many of our functions are running inside one another.
   int depth = 0;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/counts/model.h"
 #include "extension/table_function.h"
 
 // The table functions' work on models of counts. Each has the columns of the function of its name.

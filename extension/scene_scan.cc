@@ -1,6 +1,8 @@
 #include "extension/scene_scan.h"
 
 #include "core/base/hash.h"
+#include "core/tagging/tagger.h"
+#include "extension/word_cache.h"
 #include "core/vsim/mixture.h"
 
 namespace scene::sql {
@@ -11,13 +13,13 @@ SceneWork::Choices SceneWork::read_choices(Options& options) {
   return choices;
 }
 
-SceneWork::SceneWork(const TableCall& call, Options& options, bool use_labels)
-    : SceneWork(call, read_choices(options), use_labels) {}
+SceneWork::SceneWork(const TableCall& call, Options& options, bool use_labels, unsigned kinds)
+    : SceneWork(call, read_choices(options), use_labels, kinds) {}
 
-SceneWork::SceneWork(const TableCall& call, const Choices& choices, bool use_labels)
+SceneWork::SceneWork(const TableCall& call, const Choices& choices, bool use_labels, unsigned kinds)
     : connection_(call.connection),
       use_labels_(use_labels),
-      stored_(load_vsim(call.connection, call.arguments)),
+      stored_(load_model(call.connection, call.arguments, kinds)),
       corpus_(call.connection.db, choices.selection, call.keys),
       job_(call.connection.db, choices.threads) {}
 
@@ -51,7 +53,12 @@ std::shared_ptr<const vsim::Posterior> SceneWork::posterior(const Scene& scene,
   return connection_.posteriors.add(key, std::move(posterior), size);
 }
 
+const Labels& SceneWork::presence_labels() const {
+  return stored_.tagger ? stored_.tagger->labels : model().presence.labels;
+}
+
 Row SceneWork::presence(const Image& image, const ImageContent& content) {
+  if (stored_.tagger) return stored_.tagger->probabilities(image.front(), content.front(), cached_words(connection_, job_));
   return model().presence.probabilities(vsim::gather_evidence(
       model(), image, content, std::bind_front(&SceneWork::posterior, this), job_));
 }

@@ -13,9 +13,11 @@ namespace scene::sql {
 class SceneWork {
  public:
   // Reads its own options last, and rejects any that nobody has read.
-  SceneWork(const TableCall& call, Options& options, bool use_labels);
+  SceneWork(const TableCall& call, Options& options, bool use_labels, unsigned kinds = StoredModel::kVsim);
 
   Connection& connection() { return connection_; }
+  const StoredModel& stored() const { return stored_; }
+  const Labels& presence_labels() const;
   const vsim::Model& model() const { return *stored_.model; }
   Corpus& corpus() { return corpus_; }
   WatchedJob& job() { return job_; }
@@ -39,7 +41,7 @@ class SceneWork {
     int threads;
   };
   static Choices read_choices(Options& options);
-  SceneWork(const TableCall& call, const Choices& choices, bool use_labels);
+  SceneWork(const TableCall& call, const Choices& choices, bool use_labels, unsigned kinds);
 
   Connection& connection_;
   bool use_labels_;
@@ -70,8 +72,7 @@ class ImageScan : public Scan {
   }
 
  protected:
-  ImageScan(const TableCall& call, Options& options, bool use_labels)
-      : work_(call, options, use_labels) {}
+  ImageScan(const TableCall& call, Options& options, bool use_labels, unsigned kinds = StoredModel::kVsim) : work_(call, options, use_labels, kinds) {}
 
   SceneWork& work() { return work_; }
 

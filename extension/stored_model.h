@@ -1,23 +1,39 @@
 #pragma once
 
+#include <memory>
+
 #include "core/counts/model.h"
 #include "core/vsim/model.h"
 #include "extension/connection.h"
 #include "extension/value.h"
 
+namespace scene::tagging {
+struct Tagger;
+}  // namespace scene::tagging
+
+namespace scene::words {
+struct Codebook;
+}  // namespace scene::words
+
 namespace scene::sql {
 
 struct StoredModel {
-  // One of the two is set.
-  std::shared_ptr<const vsim::Model> model;
-  std::shared_ptr<const counts::Model> of_counts;
+  // Bits, for saying which a function can use.
+  enum Kinds : uint8_t { kVsim = 1, kCounts = 2, kTagger = 4, kCodebook = 8, kWithTopics = kVsim | kCounts, kWithPresence = kVsim | kTagger, kWithWords = kCodebook | kTagger, kAny = kWithTopics | kWithWords, };
+
+  // One of these is set; or for a tagger, its codebook too.
+  std::shared_ptr<const vsim::Model> model = {};
+  std::shared_ptr<const counts::Model> of_counts = {};
+  std::shared_ptr<const tagging::Tagger> tagger = {};
+  std::shared_ptr<const words::Codebook> codebook = {};
   // Differs between models with different bytes.
   uint64_t key = 0;
 };
 
-// The model that the first argument names, decoded or from the cache.
-StoredModel load_model(Connection& connection, const Arguments& arguments);
-// The same, where it must be a vsim model.
-StoredModel load_vsim(Connection& connection, const Arguments& arguments);
+// The model of this name, decoded or from the cache. Fails unless it is of one of the kinds.
+StoredModel load_model(Connection& connection, const std::string& name, unsigned kinds);
+
+// The same for the model that the first argument names.
+StoredModel load_model(Connection& connection, const Arguments& arguments, unsigned kinds);
 
 }  // namespace scene::sql

@@ -75,7 +75,7 @@ void check_boxes(const Subject& subject, Findings& findings, Job& job) {
     const std::vector<Box> boxes = unit_boxes(scene, frame);
     const BoxNorms* norms =
         model.has_regions()
-            ? &model.norms.boxes[model.folds.fold_of(vsim::ImageKey::of(scene, content))]
+            ? &model.norms.boxes[model.folds.fold_of(ImageKey::of(scene, content))]
             : nullptr;
     for (size_t place = 0; place < boxes.size(); ++place) {
       const Region& region = scene.regions[place];

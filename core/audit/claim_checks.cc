@@ -120,7 +120,7 @@ void check_detections(const Subject& subject, Findings& findings, Job& job) {
 void check_image_claims(const Subject& subject, Findings& findings) {
   const vsim::Model& model = subject.model;
   const Scene& scene = subject.image.front();
-  const int fold = model.folds.fold_of(vsim::ImageKey::of(scene, subject.content.front()));
+  const int fold = model.folds.fold_of(ImageKey::of(scene, subject.content.front()));
   const Row present = model.presence.probabilities(vsim::evidence_of_scene(model, scene, fold, {}));
   const std::vector<std::string> given = given_labels(subject.image);
   for (const auto& [name, claimed] : scene.claims) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
@@ -24,6 +26,12 @@ class Options {
   double real(const std::string& key, double fallback, double least, double most);
   std::string choice(const std::string& key, const std::string& fallback,
                      const std::vector<std::string>& allowed);
+  // The same, as an enumeration whose values are places among the names.
+  template <class Enum, size_t Count>
+  Enum choice(const std::string& key, Enum fallback, const std::array<const char*, Count>& names) {
+    const std::string name = choice(key, names[fallback], std::vector<std::string>(names.begin(), names.end()));
+    return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+  }
   // A list of some of the allowed ones, or one alone. All of them when not given.
   std::vector<std::string> choices(const std::string& key, const std::vector<std::string>& allowed);
   uint64_t seed();

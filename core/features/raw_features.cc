@@ -1,6 +1,5 @@
 #include "core/features/raw_features.h"
 
-#include <opencv2/imgproc.hpp>
 #include <optional>
 
 #include "core/base/archive.h"
@@ -16,9 +15,7 @@
 namespace scene {
 namespace {
 
-// Word maps are made at about one scale, so that the same object gets the same words in a
-// thumbnail and in a full-size photograph. Crops of small regions draw on more detail.
-constexpr int64_t kWordMapPixels = int64_t{320} * 320;
+// Crops of small regions draw on more detail than the word maps.
 constexpr int64_t kCropPixels = int64_t{640} * 640;
 constexpr Index kTextons = 100;
 constexpr Index kSiftWords = 400;
@@ -27,13 +24,10 @@ struct WorkingPicture {
   explicit WorkingPicture(std::string_view bytes)
       : decoded(decode_stored_picture(bytes, kCropPixels)),
         rgb(shrunk_to(decoded.rgb, kWordMapPixels)),
-        pyramid(decoded.rgb) {
-    cv::Mat bytes_grey;
-    cv::cvtColor(rgb, bytes_grey, cv::COLOR_RGB2GRAY);
-    bytes_grey.convertTo(grey, CV_32F, 1.0 / 255);
-  }
+        pyramid(decoded.rgb),
+ grey(brightness_of(rgb)) {}
 
-  Picture decoded;
+Picture decoded;
   cv::Mat rgb;
   Pyramid pyramid;
   cv::Mat grey;
@@ -88,14 +82,6 @@ void add_picture_features(const Vocabulary& vocabulary, const WorkingPicture& pi
   }
 }
 
-template <class Dense>
-Dense sample_rows(const Dense& rows, Index count, Random& random) {
-  // A picture too small for any descriptor counts as blank.
-  if (rows.rows() == 0) return Dense::Zero(1, rows.cols());
-  Dense sample(std::min(count, rows.rows()), rows.cols());
-  for (auto row : sample.rowwise()) row = rows.row(random.below(rows.rows()));
-  return sample;
-}
 
 }  // namespace
 

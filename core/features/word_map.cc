@@ -1,5 +1,7 @@
 #include "core/features/word_map.h"
 
+#include <opencv2/imgproc.hpp>
+
 #include <algorithm>
 
 #include "core/features/textons.h"
@@ -20,6 +22,17 @@ std::vector<int> nearest_cells(const Grid& grid, int pixels, int cell_count, int
 
 }  // namespace
 
+cv::Mat brightness_of(const cv::Mat& rgb) {
+  cv::Mat grey;
+  cv::cvtColor(rgb, grey, cv::COLOR_RGB2GRAY);
+  grey.convertTo(grey, CV_32F, 1.0 / 255);
+  return grey;
+}
+
+void quantise_sift(std::span<const float> descriptors, std::span<uint8_t> points) {
+  kernels::quantise(descriptors, 320, 0, points);
+}
+
 DescriptorGrid texton_grid(const cv::Mat& grey) {
   const cv::Size size((grey.cols + kTextonStep - 1) / kTextonStep,
                       (grey.rows + kTextonStep - 1) / kTextonStep);
@@ -37,7 +50,7 @@ DescriptorGrid sift_grid(const cv::Mat& grey) {
   for (Index row = 0; row < size.height; ++row) {
     sift.describe_row(row, kMinContrast, values);
     auto bytes = descriptors.middleRows(row * size.width, size.width);
-    kernels::quantise(values, 320, 0, cells(bytes));
+    quantise_sift(values, cells(bytes));
   }
   return {{.size = size, .origin = 3 * kCell / 2, .step = kCell}, std::move(descriptors)};
 }

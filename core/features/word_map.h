@@ -21,9 +21,17 @@ struct DescriptorGrid {
   ByteMatrix descriptors;
 };
 
-// Both take brightness as floats from 0 to 1.
+// Word maps are made at about one scale, so that the same object gets the same words in a
+// thumbnail and in a full-size photograph.
+constexpr int64_t kWordMapPixels = int64_t{320} * 320;
+
+// As floats from 0 to 1, which the grids take.
+cv::Mat brightness_of(const cv::Mat& rgb);
 DescriptorGrid texton_grid(const cv::Mat& grey);
 DescriptorGrid sift_grid(const cv::Mat& grey);
+
+// SIFT descriptors of unit length, as points of a codebook.
+void quantise_sift(std::span<const float> descriptors, std::span<uint8_t> points);
 
 // Some pixels of a picture: those of the window at which `mask` is set, or all if it is empty.
 struct Area {

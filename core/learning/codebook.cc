@@ -12,6 +12,8 @@ namespace {
 constexpr int kIterations = 15;
 constexpr Index kBlockRows = 2048;
 
+}  // namespace
+
 std::vector<int32_t> assign(const PointSet& codebook, const ByteMatrix& samples, Job& job) {
   std::vector<int32_t> words(samples.rows());
   job.for_each((samples.rows() + kBlockRows - 1) / kBlockRows, [&](size_t block) {
@@ -21,8 +23,6 @@ std::vector<int32_t> assign(const PointSet& codebook, const ByteMatrix& samples,
   });
   return words;
 }
-
-}  // namespace
 
 PointSet PointSet::of(ByteMatrix points) {
   PointSet set{.points = std::move(points), .index = {}};

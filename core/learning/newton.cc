@@ -24,7 +24,8 @@ Minimum minimise(const std::function<Objective(const Row& weights)>& objective, 
     best.converged = -step.dot(current.gradient) / 2 < kTolerance;
     if (best.converged) break;
     improved = false;
-    for (float length = 1; !improved && length > 1e-6F; length /= 4) {
+    for (int halvings = 0; !improved && halvings < 20; halvings += 2) {
+      const float length = std::ldexp(1.0F, -halvings);
       const Row weights = best.weights + length * step.transpose().cast<float>();
       Objective next = with_prior(weights);
       improved = next.loss < current.loss;

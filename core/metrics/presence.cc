@@ -16,15 +16,15 @@ PresenceScores score_presence(const MatrixOf<double>& scores, const Labels& labe
   result.top_label /= static_cast<double>(scores.rows());
   for (auto& [label, precision] : result.average_precision) {
     const int number = labels.number_of(label);
-    if (number < 0) continue;
     Ranking ranking;
     for (Index image = 0; image < scores.rows(); ++image) {
-      ranking.add(scores(image, number), present[image].contains(label));
+      ranking.add(number < 0 ? 0 : scores(image, number), present[image].contains(label));
     }
-    precision = average_precision(std::move(ranking));
-    result.mean_average_precision += precision;
+    if (!ranking.negatives.empty()) result.mean_roc_auc += result.roc_auc[label] = roc_auc(ranking);
+    if (number >= 0) result.mean_average_precision += precision = average_precision(std::move(ranking));
   }
   result.mean_average_precision /= static_cast<double>(result.average_precision.size());
+  result.mean_roc_auc /= std::max(1.0, static_cast<double>(result.roc_auc.size()));
   return result;
 }
 

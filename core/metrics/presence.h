@@ -14,6 +14,9 @@ struct PresenceScores {
   // Of each label that some image has, and their mean. One that is not among `labels` has zero.
   std::map<std::string, double> average_precision;
   double mean_average_precision = 0;
+  // The same, of the labels that some image also lacks. One that is not among `labels` has a half.
+  std::map<std::string, double> roc_auc;
+  double mean_roc_auc = 0;
 };
 
 // `scores` is images x labels, and `present` has each image's true labels. Some image has one.

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "core/corpus/labels.h"
-#include "core/vsim/folds.h"
+#include "core/learning/folds.h"
 
 // Whether a label is anywhere in an image, from whatever is known of it but its given labels.
 namespace scene::vsim {

@@ -87,10 +87,9 @@ class Trainer {
     model_.region_network = learn_network("learning appearance", kLookRecipe, region_inputs);
     const auto terms_of = [&](size_t scene) {
       const SceneState& state = states_[scene];
-      return appearance_terms(
-          model_, state,
-          scene < found.size() ? std::move(found[scene]) : find_neighborhoods(model_, state, job_),
-          job_);
+      const SceneNeighborhoods neighborhoods =
+          scene < found.size() ? std::move(found[scene]) : find_neighborhoods(model_, state, job_);
+      return appearance_terms(model_, state, neighborhoods, job_);
     };
     model_.appearance_pool =
         learn_pool("pooling appearance", sample_terms("pooling appearance", terms_of), terms_of,

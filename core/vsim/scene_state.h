@@ -4,7 +4,7 @@
 
 #include "core/corpus/labels.h"
 #include "core/features/raw_features.h"
-#include "core/vsim/folds.h"
+#include "core/learning/folds.h"
 #include "core/vsim/relations.h"
 
 namespace scene::vsim {

@@ -8,7 +8,7 @@ namespace {
 class PresenceEvaluation : public Evaluation {
  public:
   PresenceEvaluation(SceneWork& work, EvaluatedImages corpus)
-      : work_(work), images_(corpus.images), labels_(work.model().presence.labels) {
+      : work_(work), images_(corpus.images), labels_(work.presence_labels()) {
     for (const Image& image : corpus.truths) {
       const std::vector<std::string> given = given_labels(image);
       // An image without labels may only be one that nobody has labelled.
@@ -48,6 +48,9 @@ class PresenceEvaluation : public Evaluation {
     metrics.overall.push_back({prefix + "top_label", Null(), result.top_label});
     for (const auto& [label, precision] : result.average_precision)
       metrics.by_label.push_back({prefix + "ap", label, precision});
+    if (result.roc_auc.empty()) return;
+    metrics.overall.push_back({prefix + "mean_auc", Null(), result.mean_roc_auc});
+    for (const auto& [label, area] : result.roc_auc) metrics.by_label.push_back({prefix + "auc", label, area});
   }
 
   SceneWork& work_;

@@ -31,7 +31,7 @@ class MixtureScan : public ImageScan<Row> {
 };
 
 std::unique_ptr<Scan> open(const TableCall& call) {
-  if (auto model = load_model(call.connection, call.arguments).of_counts)
+  if (auto model = load_model(call.connection, call.arguments, StoredModel::kWithTopics).of_counts)
     return mixtures_of_documents(call, std::move(model));
   Options options(call.arguments.options(1));
   const bool of_super_topics =

@@ -1,23 +1,51 @@
 #include "core/base/model_blob.h"
 #include "core/counts/training.h"
+#include "core/tagging/training.h"
 #include "core/vsim/training.h"
 #include "extension/count_source.h"
 #include "extension/functions/functions.h"
 #include "extension/stored_model.h"
 #include "extension/watched_job.h"
+#include "extension/word_cache.h"
 
 namespace scene::sql {
 namespace {
 
-Value train_vsim(Connection& connection, Options& options) {
-  const vsim::Settings settings = vsim::Settings::from(options);
+// Reads the remaining options, and gives the chosen images to train(images, loader, job).
+template <class Train>
+Value train_on_images(Connection& connection, Options& options, const Train& train) {
   const Selection selection = Selection::from(options);
   WatchedJob job(connection.db, options.threads());
   options.reject_unknown();
   Corpus corpus(connection.db, selection);
   if (corpus.image_ids().empty())
     fail("nothing to train on: the corpus is empty, or the options choose no image");
-  return Blob{encode_model(vsim::train(corpus.all_images(job), corpus.loader(), settings, job))};
+  return Blob{encode_model(train(corpus.all_images(job), corpus.loader(), job))};
+}
+
+Value train_vsim(Connection& connection, Options& options) {
+  const vsim::Settings settings = vsim::Settings::from(options);
+  return train_on_images(connection, options, [&](auto images, const ContentLoader& load, Job& job) {
+    return vsim::train(std::move(images), load, settings, job);
+  });
+}
+
+Value train_codebook(Connection& connection, Options& options) {
+  const auto settings = words::CodebookSettings::from(options, {});
+  const uint64_t seed = options.seed();
+  return train_on_images(connection, options, [&](const auto& images, const ContentLoader& load, Job& job) {
+    return words::train_codebook(words::shuffled_pictures(images, seed), load, settings, seed, job);
+  });
+}
+
+Value train_tagger(Connection& connection, Options& options) {
+  std::shared_ptr<const words::Codebook> codebook;
+  if (const auto name = options.text("codebook"))
+    codebook = load_model(connection, *name, StoredModel::kWithWords).codebook;
+  const auto settings = tagging::Settings::from(options, codebook ? &codebook->settings : nullptr);
+  return train_on_images(connection, options, [&](const auto& images, const ContentLoader& load, Job& job) {
+    return tagging::train(images, load, settings, codebook.get(), cached_words(connection, job), job);
+  });
 }
 
 Value train_counts(Connection& connection, counts::Kind kind, Options& options) {
@@ -39,16 +67,20 @@ Value train(Connection& connection, const Arguments& arguments) {
   const std::string& kind = arguments.text(0, "the kind of model");
   Options options(arguments.options(1));
   if (kind == vsim::Model::kKind) return train_vsim(connection, options);
+  if (kind == words::Codebook::kKind) return train_codebook(connection, options);
+  if (kind == tagging::Tagger::kKind) return train_tagger(connection, options);
   const auto* found = std::ranges::find(counts::kKindNames, kind);
   if (found == counts::kKindNames.end())
     fail("unknown kind '", kind, "'; allowed: ", vsim::Model::kKind, ", ",
-         comma_separated(counts::kKindNames));
+         comma_separated(counts::kKindNames), ", ", words::Codebook::kKind, ", ", tagging::Tagger::kKind);
   return train_counts(connection, static_cast<counts::Kind>(found - counts::kKindNames.begin()),
                       options);
 }
 
 Value info(Connection& connection, const Arguments& arguments) {
-  const StoredModel stored = load_model(connection, arguments);
+  const StoredModel stored = load_model(connection, arguments, StoredModel::kAny);
+ if (stored.tagger) return tagging::describe(*stored.tagger);
+ if (stored.codebook) return words::describe(*stored.codebook);
   return stored.model ? vsim::describe(*stored.model) : counts::describe(*stored.of_counts);
 }
 

@@ -6,7 +6,7 @@ namespace {
 
 class PresenceScan : public ImageScan<Row> {
  public:
-  PresenceScan(const TableCall& call, Options& options) : ImageScan(call, options, false) {}
+  PresenceScan(const TableCall& call, Options& options) : ImageScan(call, options, false, StoredModel::kWithPresence) {}
 
  private:
   Row compute(const Image& image, const ImageContent& content) override {
@@ -17,7 +17,7 @@ class PresenceScan : public ImageScan<Row> {
     int64_t rank = 0;
     for (const Index label : largest_first(cells(probabilities), 0)) {
       rows.push_back({image.front().image_id, image.front().image,
-                      work().model().presence.labels[label], double{probabilities(label)}, ++rank});
+                      work().presence_labels()[label], double{probabilities(label)}, ++rank});
     }
     return false;
   }

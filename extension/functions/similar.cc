@@ -43,7 +43,7 @@ class SimilarScan : public ImageScan<Similar> {
 };
 
 std::unique_ptr<Scan> open(const TableCall& call) {
-  if (auto model = load_model(call.connection, call.arguments).of_counts)
+  if (auto model = load_model(call.connection, call.arguments, StoredModel::kWithTopics).of_counts)
     return similar_documents(call, std::move(model));
   Options options(call.arguments.options(1));
   const int top_k = options.count("top_k", 5, 1, 1000);

@@ -22,7 +22,7 @@ std::unique_ptr<Scan> ranked_weights(Index lists, int top_k, std::function<Row(I
 std::unique_ptr<Scan> open_topics(const TableCall& call) {
   Options options(call.arguments.options(1));
   const int top_k = options.count("top_k", 10, 0, kLargestTopK);
-  const StoredModel stored = load_model(call.connection, call.arguments);
+  const StoredModel stored = load_model(call.connection, call.arguments, StoredModel::kWithTopics);
   const std::optional<std::string> space = stored.model ? options.text("space") : std::nullopt;
   options.reject_unknown();
   if (const auto model = stored.of_counts) {
@@ -42,7 +42,7 @@ std::unique_ptr<Scan> open_links(const TableCall& call) {
   Options options(call.arguments.options(1));
   const int top_k = options.count("top_k", 0, 0, kLargestTopK);
   options.reject_unknown();
-  const StoredModel stored = load_model(call.connection, call.arguments);
+  const StoredModel stored = load_model(call.connection, call.arguments, StoredModel::kWithTopics);
   const Matrix& priors =
       stored.model ? stored.model->scene_topics.back().topic_prior : stored.of_counts->topic_prior;
   return ranked_weights(

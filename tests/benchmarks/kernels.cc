@@ -1,7 +1,9 @@
 // Times dense SIFT against VLFeat, and the two searches against FAISS, on the same inputs, and
-// checks that the answers agree. Usage: kernels_benchmark FOLDER_OF_PICTURES
+// checks that the answers agree; or compares the two Harris-affine detectors.
+// Usage: kernels_benchmark FOLDER_OF_PICTURES [repeatability]
 #include <faiss/IndexFlat.h>
 #include <omp.h>
+#include <vl/covdet.h>
 #include <vl/dsift.h>
 
 #include <chrono>
@@ -13,6 +15,8 @@
 #include "core/formats/files.h"
 #include "core/imaging/picture.h"
 #include "core/kernels/dense_sift.h"
+#include "core/words/detectors.h"
+#include "tests/core/repeatability.h"
 
 extern "C" void openblas_set_num_threads(int threads);
 extern "C" char* openblas_get_corename();
@@ -39,11 +43,8 @@ std::vector<cv::Mat> grey_pictures(const std::string& folder) {
   std::vector<cv::Mat> pictures;
   for (const auto& file : formats::list_files(folder, job)) {
     if (!formats::is_picture(file) || pictures.size() == 100) continue;
-    cv::Mat grey;
-    cv::cvtColor(decode_picture(formats::read_bytes(file), limits::kPixels).rgb, grey,
-                 cv::COLOR_RGB2GRAY);
-    grey.convertTo(pictures.emplace_back(), CV_32F, 1.0 / 255);
-  }
+    pictures.push_back(brightness_of(decode_picture(formats::read_bytes(file), limits::kPixels).rgb));
+}
   return pictures;
 }
 
@@ -154,6 +155,51 @@ bool compare_search(const char* name, const ByteMatrix& points, const ByteMatrix
   return different == 0;
 }
 
+std::vector<words::Keypoint> vl_harris_affine(const Matrix& picture) {
+  const std::unique_ptr<VlCovDet, decltype(&vl_covdet_delete)> detector(
+      vl_covdet_new(VL_COVDET_METHOD_HARRIS_LAPLACE), vl_covdet_delete);
+  vl_covdet_set_first_octave(detector.get(), 0);
+  vl_covdet_put_image(detector.get(), picture.data(), picture.cols(), picture.rows());
+  vl_covdet_detect(detector.get());
+  vl_covdet_extract_affine_shape(detector.get());
+  std::vector<words::Keypoint> found;
+  for (const VlCovDetFeature& feature : std::span(static_cast<VlCovDetFeature*>(vl_covdet_get_features(detector.get())),
+                                                  vl_covdet_get_num_features(detector.get()))) {
+    const VlFrameOrientedEllipse& frame = feature.frame;
+    words::Keypoint keypoint{{frame.x, frame.y}, Eigen::Matrix2f{{frame.a11, frame.a12}, {frame.a21, frame.a22}}};
+    if (keypoint.shape.determinant() < 0) keypoint.shape.col(0) *= -1;
+    found.push_back(keypoint);
+  }
+  return found;
+}
+
+std::vector<words::Keypoint> our_harris_affine(const Matrix& picture) {
+  return words::harris_affine_keypoints(words::ScaleSpace(picture, 0.5F));
+}
+
+void compare_repeatability(const std::string& folder) {
+  constexpr std::array kTilts{1.0F, 1.4F, 2.0F};
+  std::vector<cv::Mat> pictures = grey_pictures(folder);
+  pictures.resize(std::min<size_t>(pictures.size(), 20));
+  for (const auto& [name, detect] : {std::pair("ours", &our_harris_affine), {"VLFeat", &vl_harris_affine}}) {
+    std::array<words::Repeats, kTilts.size()> repeats;
+    const auto start = std::chrono::steady_clock::now();
+    for (const cv::Mat& grey : pictures) {
+      const Matrix picture = Eigen::Map<const Matrix>(grey.ptr<float>(), grey.rows, grey.cols);
+      const std::vector<words::Keypoint> before = detect(picture);
+      for (size_t tilt = 0; tilt < kTilts.size(); ++tilt) {
+        const words::Warp warp(words::tilted(kTilts[tilt]), picture);
+        words::add_repeats(warp, before, detect(warp.warped), repeats[tilt]);
+      }
+    }
+    std::printf("%s, %.1f s:", name, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    for (size_t tilt = 0; tilt < kTilts.size(); ++tilt) {
+      std::printf(" at a tilt of %.1f, %.3f of %d repeat;", kTilts[tilt], repeats[tilt].share(), repeats[tilt].possible);
+    }
+    std::printf("\n");
+  }
+}
+
 bool compare_all(const std::string& folder) {
   const std::vector<cv::Mat> pictures = grey_pictures(folder);
   std::printf("OpenBLAS runs its %s kernels\n", openblas_get_corename());
@@ -182,6 +228,10 @@ bool compare_all(const std::string& folder) {
 
 int main(int argc, char** argv) {
   try {
+    if (argc == 3) {
+ scene::compare_repeatability(argv[1]);
+ return 0;
+}
     return argc == 2 && scene::compare_all(argv[1]) ? 0 : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -14,9 +14,10 @@ def main(build, data, *names):
     import detectors
     import labelling
     import mistakes
+    import tagging
     import topics
 
-    modules = (labelling, mistakes, detectors, topics)
+    modules = (labelling, mistakes, detectors, topics, tagging)
     benchmarks = {work.__name__: work for module in modules for work in module.BENCHMARKS}
     if unknown := set(names) - set(benchmarks):
         sys.exit(f"unknown benchmark {', '.join(unknown)}; there are {', '.join(benchmarks)}")

@@ -1,4 +1,4 @@
-#include "core/vsim/folds.h"
+#include "core/learning/folds.h"
 
 #include <algorithm>
 #include <map>
@@ -7,7 +7,7 @@
 #include "core/base/hash.h"
 #include "core/kernels/elementwise.h"
 
-namespace scene::vsim {
+namespace scene {
 
 ImageKey ImageKey::of(const Scene& scene, const SceneContent& content) {
   const uint64_t name = hash_of(scene.image);
@@ -92,4 +92,4 @@ FoldedNetwork train_folded(std::span<const FoldedExamples> scenes, int folds, co
   return network;
 }
 
-}  // namespace scene::vsim
+}  // namespace scene

@@ -8,7 +8,7 @@
 #include "core/corpus/scene.h"
 #include "core/learning/network.h"
 
-namespace scene::vsim {
+namespace scene {
 
 // How a model recognises an image that it was trained on.
 struct ImageKey {
@@ -60,4 +60,4 @@ FoldedNetwork train_folded(std::span<const FoldedExamples> scenes, int folds, co
                            const NetworkRecipe& recipe, uint64_t seed, const std::string& stage,
                            Job& job);
 
-}  // namespace scene::vsim
+}  // namespace scene
