@@ -78,7 +78,8 @@ TEST(Keypoints, SiftFindsABlobAtItsPlaceAndScale) {
 
 TEST(Keypoints, HarrisAffineRepeatsUnderAWarpWhereCirclesCannot) {
   const Matrix picture = clutter(400, 3);
-  const Warp warp(tilted(2), picture);
+  // Up to a tilt of two, a circle still overlaps its warped self enough.
+  const Warp warp(tilted(2.5F), picture);
   std::array<std::vector<Keypoint>, 2> found{
       harris_affine_keypoints(ScaleSpace(picture, 0.5F)),
       harris_affine_keypoints(ScaleSpace(warp.warped, 0.5F))};
@@ -92,7 +93,7 @@ TEST(Keypoints, HarrisAffineRepeatsUnderAWarpWhereCirclesCannot) {
   add_repeats(warp, found[0], found[1], circles);
   EXPECT_GT(ellipses.possible, 100);
   EXPECT_GT(ellipses.share(), 0.3);
-  EXPECT_GT(ellipses.matched, 1.5 * circles.matched);
+  EXPECT_GT(ellipses.matched, 3 * circles.matched);
 }
 
 TEST(Keypoints, DescriptorsMatchAfterATurnUnlessUpright) {
