@@ -10,6 +10,12 @@ find_program(SCENE_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME sql COMMAND ${SCENE_PYTHON} -B -m pytest -q WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(sql PROPERTIES ENVIRONMENT SCENE_LIBRARY=$<TARGET_FILE:scene>)
 
+# Only for Clang. tests/stress.py builds and runs it.
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cc)
+set_target_properties(fuzzer PROPERTIES ENABLE_EXPORTS ON)
+target_link_libraries(fuzzer PRIVATE scene_core sqlite3)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+
 if(SCENE_BENCHMARKS)
   find_package(OpenMP REQUIRED)
   find_library(FAISS faiss REQUIRED)

@@ -51,7 +51,8 @@ void paint_mask(const Json& shape, const Polygon& corners, cv::Mat& pixels) {
 std::string attributes_of(const Json& shape) {
   Json attributes = unused_members(shape, {"label", "points", "shape_type", "mask", "score"});
   for (const char* key : {"group_id", "description", "flags"}) {
-    if (const Json& value = member(attributes, key); value.empty() || value == "")
+    if (const Json& value = member(attributes, key);
+        value.empty() || (value.is_string() && text_of(value).empty()))
       attributes.erase(key);
   }
   if (encloses_nothing(kind_of(shape)))

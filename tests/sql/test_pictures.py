@@ -126,3 +126,17 @@ def test_masks_become_connected_pieces(db, tmp_path):
     load(db, write_files(tmp_path, files))
     assert objects(db) == [("a.jpg", "cow", 0, 0, 10, 10), ("a.jpg", "cow", 30, 20, 20, 5)]
     assert "specks" in flaws(db)
+
+
+def test_masks_as_people_save_them(db, tmp_path):
+    mask = Image.new("RGB", (100, 50))
+    mask.paste((128, 0, 0), (0, 0, 10, 10))
+    files = {
+        "LabelMap.txt": "\ufeff\r\nVoid:0,0,0::\r\n\r\n bœuf gras :128, 0,\t0::\r\n",
+        "Masks/é 1.PNG": encoded(mask),
+        "Masks/._é 1.PNG": b"\0\5",
+        "Images/é 1.JPG": plain_picture(),
+        "__MACOSX/LabelMap.txt": b"\0\5",
+    }
+    load(db, write_files(tmp_path, files))
+    assert (objects(db), flaws(db)) == ([("é 1.JPG", "bœuf gras", 0, 0, 10, 10)], "")
