@@ -77,10 +77,10 @@ class MixtureScan : public Scan {
   Index next_ = 0;
 };
 
-// The places of the names that the key allows.
-std::vector<Index> places_of(const counts::Names& names, const Keys& keys, const std::string& key) {
+// The places of the names that the key doc allows.
+std::vector<Index> places_of(const counts::Names& names, const Keys& keys) {
   std::vector<Index> places;
-  const auto listed = keys.find(key);
+  const auto listed = keys.find("doc");
   if (listed == keys.end()) {
     places.resize(names.size());
     std::iota(places.begin(), places.end(), 0);
@@ -104,7 +104,7 @@ class SimilarScan : public Scan {
   SimilarScan(const TableCall& call, SharedModel model, Options& options, size_t top_k)
       : work_(call, std::move(model), options, {}),
         top_k_(top_k),
-        wanted_(places_of(work_.matrix.names, call.keys, "doc")) {
+        wanted_(places_of(work_.matrix.names, call.keys)) {
     std::vector<ByteMatrix> parts;
     for (Index first = 0; first < work_.matrix.names.size(); first += parts.back().rows())
       parts.push_back(MixtureIndex::points_of(work_.mixtures(first, false)));
@@ -159,7 +159,7 @@ std::unique_ptr<Scan> mixtures_of_documents(const TableCall& call, SharedModel m
   if (level != "author")
     return std::make_unique<MixtureScan>(call, std::move(model), options, level != "topic");
   options.reject_unknown();
-  const std::vector<Index> authors = places_of(model->authors, call.keys, "doc");
+  const std::vector<Index> authors = places_of(model->authors, call.keys);
   return scan_in_parts(authors.size(), [=](size_t index, std::vector<Values>& rows) {
     add_weights(model->authors[authors[index]], model->mixture_of_author(authors[index]), {}, rows);
   });

@@ -178,7 +178,9 @@ Matrix NeighborLda::predict(const SceneState& scene, const std::vector<Neighborh
       labels.push_back(references.label_of[neighbor.index]);
     const Document bag = count_terms(std::move(labels));
     if (settings.paper) {
-      mixtures.row(region) = fold_in_by_gibbs(part.topics, bag, 10, random);
+      // As many as in the paper. In fewer, a rare label's topic is seldom reached.
+      constexpr int kSweeps = 100;
+      mixtures.row(region) = fold_in_by_gibbs(part.topics, bag, kSweeps, random);
     } else {
       const TopicRows likelihood = TopicRows::of(tokens_of(part.topics, bag).likelihood);
       mixtures.row(region) = fold_in_flat(part.topics.topic_prior.row(0), likelihood, bag, 4);
