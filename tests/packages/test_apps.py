@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from programs import BUILD, run
-from support import ROOT, connect, objects, one
+from support import ROOT, connect, load, objects, one
 
 C_PROJECT = """
 cmake_minimum_required(VERSION 3.22)
@@ -56,6 +56,11 @@ def test_the_review_app_lists_accepts_and_exports(prefix, dataset, tmp_path):
     assert one(db, given, region) == suggestion != label
     assert len(set(objects(db)) - set(before)) == 1
     assert "nothing is suggested" in run(*review, "accept", 0, status=2).stderr
+
+    run(*review, "export", "coco", tmp_path / "out")
+    load(exported := connect(), tmp_path / "out")
+    assert sorted(row[1:] for row in objects(exported)) == sorted(row[1:] for row in objects(db))
+    assert "exists already" in run(*review, "export", "coco", tmp_path / "out", status=2).stderr
 
 
 def test_the_debian_package_loads_by_name_in_the_shell(tiny_dataset, tmp_path):

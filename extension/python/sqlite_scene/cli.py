@@ -84,6 +84,9 @@ def check_outputs(report: Path, database: Path | None) -> None:
 
 
 def embed(audit: Audit, model: str) -> None:
+    # The libraries read these as they load.
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if sys.stderr.isatty() else "1")
     try:
         from sqlite_scene.embedding import embed_regions
     except ModuleNotFoundError as error:

@@ -22,7 +22,7 @@ class Network:
     """A vision model of the transformers library, from the Hugging Face hub or a folder."""
 
     def __init__(self, name: str, side: int) -> None:
-        self.side = side
+        self.size = (side, side)
         scaling, _ = ImageProcessingMixin.get_image_processor_dict(name)
         self.mean = torch.tensor(scaling["image_mean"])
         self.spread = torch.tensor(scaling["image_std"])
@@ -31,10 +31,14 @@ class Network:
         if missing := sorted(loading["missing_keys"]):
             raise ValueError(f"'{name}' has no weights for {missing[0]}; choose another model")
 
+    def square(self, crop: bytes) -> torch.Tensor:
+        picture = Image.open(io.BytesIO(crop))
+        return torch.from_numpy(np.array(picture.resize(self.size, Image.Resampling.BICUBIC)))
+
     def vectors(self, crops: list[bytes]) -> list[bytes]:
-        size = (self.side, self.side)
-        squares = [Image.open(io.BytesIO(c)).resize(size, Image.Resampling.BICUBIC) for c in crops]
-        pixels = (torch.from_numpy(np.stack(squares)) / 255 - self.mean) / self.spread
+        pixels = (
+            torch.stack([self.square(crop) for crop in crops]) / 255 - self.mean
+        ) / self.spread
         with torch.inference_mode():
             output = self.layers(pixels.permute(0, 3, 1, 2), interpolate_pos_encoding=True)
         units = torch.nn.functional.normalize(output.pooler_output.flatten(1))

@@ -22,6 +22,12 @@ def test_vectors_are_stored_and_trained_on(tiny_dataset, tmp_path, model):
     assert similarity[same & others].mean() > similarity[~same].mean() + 0.1
 
 
+def test_a_network_that_lacks_weights_is_refused(tiny_dataset, tmp_path):
+    model = "google/vit-base-patch16-224"
+    result = audit_command(tiny_dataset, "--embed", model, cwd=tmp_path, status=2)
+    assert "has no weights for pooler" in result.stderr.splitlines()[-1]
+
+
 def test_a_folder_that_holds_no_network_is_an_error(tiny_dataset, tmp_path):
     [line] = audit_command(
         tiny_dataset, "--embed", tmp_path, cwd=tmp_path, status=2

@@ -23,7 +23,10 @@ def test_shards_give_the_rows_of_one_process(database, tmp_path):
         )
     before = dump(db)
     merged = tmp_path / "merged.db"
-    python(ROOT / "samples/ray_shards.py", database, "m", merged, *shards, env=os.environ | LOCAL)
+    # Without this file Ray asks the clouds' metadata services where it is, even with reports off.
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
+    environment = os.environ | LOCAL | {"HOME": str(tmp_path)}
+    python(ROOT / "samples/ray_shards.py", database, "m", merged, *shards, env=environment)
     sql = "SELECT image, region_id, label, rank, probability FROM {} ORDER BY region_id, rank"
     expected = rows(connect(database), sql.format("scene_posterior('m')"))
     assert len(expected) > 1000
