@@ -12,6 +12,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Or else packaging would build every test first.
+set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY ON)
 add_compile_options(-Wall -Wextra -fno-math-errno -ffunction-sections -fdata-sections)
 
 option(SCENE_TESTS "Build the tests" OFF)
