@@ -70,6 +70,7 @@ void relate(const Model& model, SceneState& scene, Job& job) {
   scene.fellows.clear();
   for (Index region = 0; region < scene.regions(); ++region) {
     Fellows& fellows = scene.fellows.emplace_back(fellows_of(scene.features, region));
+    if (fellows.regions.empty()) continue;
     // To the fourth power, so that one sure match outweighs many doubtful ones.
     fellows.weights.row(kAlike) =
         (4 * model.alike_network.predict(fellows.pairs, scene.fold).col(1).array().max(-5)).exp();
