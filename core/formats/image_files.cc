@@ -48,7 +48,8 @@ class ImagePlacer {
   fs::path subfolders(const fs::path& file) const {
     fs::path kept;
     for (const fs::path& part : file.lexically_relative(input_.folder).parent_path()) {
-      if (!is_annotations_name(part) && std::ranges::count(kPictureFolders, part.string()) == 0) kept /= part;
+      if (!is_annotations_name(part) && std::ranges::count(kPictureFolders, part.string()) == 0)
+        kept /= part;
     }
     return kept;
   }
