@@ -49,7 +49,8 @@ void check_images(SceneWork& work, const Query& query, const ImageObserver& obse
     for_each_image(
         batch, work.corpus().loader(), work.job(), [&](size_t index, const ImageContent& content) {
           if (judges)
-            judgements[index] = vsim::judge(work.model(), batch[index], content, work.job());
+            judgements[index] = vsim::judge(work.model(), batch[index], content, work.job(),
+                                            std::bind_front(&SceneWork::prepared, &work));
           const Subject subject{work.model(), batch[index], content, query, judgements[index]};
           if (of_labels) check_labels(subject, found[index]);
           if (of_boxes) check_boxes(subject, found[index], work.job());

@@ -14,6 +14,7 @@ struct Words;
 
 namespace scene::vsim {
 struct Posterior;
+struct SceneState;
 }  // namespace scene::vsim
 
 namespace scene::sql {
@@ -29,6 +30,8 @@ struct Connection {
   Cache<StoredModel> models{size_t{256} << 20};
   // A join asks for an image once for each of its regions.
   Cache<vsim::Posterior> posteriors{size_t{64} << 20};
+  // Features take most of the time of scoring, and are the same whatever the labels.
+  Cache<vsim::SceneState> features{size_t{32} << 20};
   // An audit compares every picture with the others, even when asked about one.
   Cache<PictureSummary> pictures{size_t{128} << 20};
   // Keypoints take far longer to find than any graph over them.

@@ -2,10 +2,15 @@
 
 #include "core/base/hash.h"
 #include "core/tagging/tagger.h"
-#include "extension/word_cache.h"
 #include "core/vsim/mixture.h"
+#include "extension/word_cache.h"
 
 namespace scene::sql {
+namespace {
+
+constexpr size_t kEntryOverhead = 512;
+
+}  // namespace
 
 SceneWork::Choices SceneWork::read_choices(Options& options) {
   Choices choices{Selection::from(options), options.threads()};
@@ -43,13 +48,23 @@ uint64_t SceneWork::cache_key(const Scene& scene, const SceneContent& content) c
   return hash_of(stored_.key, vsim::hash_of_inputs(scene, content, use_labels_));
 }
 
+vsim::SceneState SceneWork::prepared(const Scene& scene, const SceneContent& content) {
+  const uint64_t key = hash_of(stored_.key, vsim::hash_of_inputs(scene, content, false));
+  if (const auto cached = connection_.features.find(key)) return *cached;
+  vsim::SceneState state = vsim::prepare(model(), scene, content, job_);
+  size_t size = kEntryOverhead;
+  for (const auto& [name, values] : state.features.spaces)
+    size += cells(values.rows).size_bytes() + kEntryOverhead;
+  return *connection_.features.add(key, std::move(state), size);
+}
+
 std::shared_ptr<const vsim::Posterior> SceneWork::posterior(const Scene& scene,
                                                             const SceneContent& content) {
   const uint64_t key = cache_key(scene, content);
   if (auto cached = connection_.posteriors.find(key)) return cached;
-  vsim::Posterior posterior = vsim::infer(model(), scene, content, use_labels_, job_);
-  constexpr size_t kOverhead = 512;
-  const size_t size = 3 * cells(posterior.joint).size_bytes() + kOverhead;
+  vsim::Posterior posterior = vsim::infer(model(), scene, content, use_labels_, job_,
+                                          std::bind_front(&SceneWork::prepared, this));
+  const size_t size = 3 * cells(posterior.joint).size_bytes() + kEntryOverhead;
   return connection_.posteriors.add(key, std::move(posterior), size);
 }
 
@@ -58,7 +73,9 @@ const Labels& SceneWork::presence_labels() const {
 }
 
 Row SceneWork::presence(const Image& image, const ImageContent& content) {
-  if (stored_.tagger) return stored_.tagger->probabilities(image.front(), content.front(), cached_words(connection_, job_));
+  if (stored_.tagger)
+    return stored_.tagger->probabilities(image.front(), content.front(),
+                                         cached_words(connection_, job_));
   return model().presence.probabilities(vsim::gather_evidence(
       model(), image, content, std::bind_front(&SceneWork::posterior, this), job_));
 }

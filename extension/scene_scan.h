@@ -13,7 +13,8 @@ namespace scene::sql {
 class SceneWork {
  public:
   // Reads its own options last, and rejects any that nobody has read.
-  SceneWork(const TableCall& call, Options& options, bool use_labels, unsigned kinds = StoredModel::kVsim);
+  SceneWork(const TableCall& call, Options& options, bool use_labels,
+            unsigned kinds = StoredModel::kVsim);
 
   Connection& connection() { return connection_; }
   const StoredModel& stored() const { return stored_; }
@@ -29,6 +30,7 @@ class SceneWork {
   // These may be called from any thread.
   // Covers the model, and all that it reads of the scene.
   uint64_t cache_key(const Scene& scene, const SceneContent& content) const;
+  vsim::SceneState prepared(const Scene& scene, const SceneContent& content);
   std::shared_ptr<const vsim::Posterior> posterior(const Scene& scene, const SceneContent& content);
   // For each of the labels of whole images. The work must not use labels.
   Row presence(const Image& image, const ImageContent& content);
@@ -72,7 +74,9 @@ class ImageScan : public Scan {
   }
 
  protected:
-  ImageScan(const TableCall& call, Options& options, bool use_labels, unsigned kinds = StoredModel::kVsim) : work_(call, options, use_labels, kinds) {}
+  ImageScan(const TableCall& call, Options& options, bool use_labels,
+            unsigned kinds = StoredModel::kVsim)
+      : work_(call, options, use_labels, kinds) {}
 
   SceneWork& work() { return work_; }
 

@@ -87,11 +87,11 @@ Matrix blend_known(const Model& model, const SceneState& scene, const Matrix& kn
 }
 
 Posterior infer(const Model& model, const Scene& input, const SceneContent& content,
-                bool use_labels, Job& job) {
+                bool use_labels, Job& job, const StateSource& prepared) {
   const Matrix prior = model.prior.replicate(std::ssize(input.regions), 1);
   Posterior posterior{prior, prior, prior};
   if (input.regions.empty()) return posterior;
-  SceneState scene = prepare(model, input, content, job);
+  SceneState scene = prepared ? prepared(input, content) : prepare(model, input, content, job);
   posterior.fold = scene.fold;
   posterior.picture = scene.picture();
   if (!model.has_regions()) return posterior;

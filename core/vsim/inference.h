@@ -17,6 +17,9 @@ struct Posterior {
 // Features and fold, which is all that finding neighbours needs.
 SceneState prepare(const Model& model, const Scene& scene, const SceneContent& content, Job& job);
 
+// Gives what prepare() does, perhaps from a cache.
+using StateSource = std::function<SceneState(const Scene&, const SceneContent&)>;
+
 // Posterior::appearance, without the later stages.
 Matrix appearance_alone(const Model& model, const Scene& input, const SceneContent& content,
                         Job& job);
@@ -30,6 +33,6 @@ Matrix blend_known(const Model& model, const SceneState& scene, const Matrix& kn
 // other regions' labels as context; no other label is read. A model without regions gives its
 // prior.
 Posterior infer(const Model& model, const Scene& input, const SceneContent& content,
-                bool use_labels, Job& job);
+                bool use_labels, Job& job, const StateSource& prepared = {});
 
 }  // namespace scene::vsim

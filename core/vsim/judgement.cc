@@ -79,7 +79,7 @@ uint64_t judgement_key(const Image& image, std::span<const uint64_t> scene_keys)
 }
 
 audit::Judgement judge(const Model& model, const Image& image, const ImageContent& content,
-                       Job& job) {
+                       Job& job, const StateSource& prepared) {
   if (given_labels(image).empty()) return {};
   std::vector<size_t> judged;
   std::vector<uint64_t> keys;
@@ -96,7 +96,7 @@ audit::Judgement judge(const Model& model, const Image& image, const ImageConten
   ImageEvidence evidence;
   for (const size_t index : judged) {
     const Scene& scene = image[index];
-    const Posterior posterior = infer(model, scene, content[index], true, job);
+    const Posterior posterior = infer(model, scene, content[index], true, job, prepared);
     if (model.has_regions())
       judge_regions(model, model.labels_of(scene), posterior.joint, posterior.appearance,
                     judgement);

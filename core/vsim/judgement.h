@@ -27,6 +27,6 @@ uint64_t judgement_key(const Image& image, std::span<const uint64_t> scene_keys)
 
 // An image that is as it was in training has its judgement stored in the model.
 audit::Judgement judge(const Model& model, const Image& image, const ImageContent& content,
-                       Job& job);
+                       Job& job, const StateSource& prepared = {});
 
 }  // namespace scene::vsim

@@ -38,7 +38,7 @@ class NeighborScan : public RegionScan<Found> {
   Found compute_scene(const Scene& scene, const SceneContent& content) override {
     const uint64_t key = hash_of(work().cache_key(scene, content), choices_);
     if (Found cached = cache_.find(key)) return cached;
-    const vsim::SceneState state = vsim::prepare(work().model(), scene, content, work().job());
+    const vsim::SceneState state = work().prepared(scene, content);
     vsim::SceneNeighborhoods found;
     constexpr size_t kOverhead = 64;
     size_t size = kOverhead;
