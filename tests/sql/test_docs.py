@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from drawn_corpus import write_corpus
-from manual import examples, links
+from manual import PAGES, examples, links
 from support import LIBRARY, ROOT, connect, rows
 
 REFERENCE = ROOT / "docs/sql.md"
@@ -87,3 +87,11 @@ def test_the_readmes_example_runs(checkout):
 def test_a_pages_examples_run(checkout, page):
     database = shutil.copy(checkout / "corpus.db", checkout / f"{page}.db")
     assert run_examples(ROOT / "docs" / page, checkout, database)
+
+
+def test_links_lead_somewhere():
+    for path, anchor in {link for page in PAGES for link in links(page)}:
+        assert path.exists()
+        if anchor:
+            headings = re.findall("^#+ (.*)", path.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
