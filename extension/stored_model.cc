@@ -10,7 +10,8 @@ namespace {
 
 template <class Model>
 bool decode_as(std::string_view blob, std::shared_ptr<const Model>& model) {
-  if (is_model_of_kind(blob, Model::kKind)) model = std::make_shared<const Model>(decode_model<Model>(blob));
+  if (is_model_of_kind(blob, Model::kKind))
+    model = std::make_shared<const Model>(decode_model<Model>(blob));
   return model != nullptr;
 }
 
@@ -53,7 +54,8 @@ StoredModel find_model(Connection& connection, const std::string& name) {
 StoredModel load_model(Connection& connection, const std::string& name, unsigned kinds) {
   // In the order of the kinds' bits.
   constexpr std::array kWanted{"a vsim model", "a topic model of counts", "a tagger", "a codebook"};
-  constexpr std::array kNames{vsim::Model::kKind, "", tagging::Tagger::kKind, words::Codebook::kKind};
+  constexpr std::array kNames{vsim::Model::kKind, "", tagging::Tagger::kKind,
+                              words::Codebook::kKind};
   StoredModel stored = find_model(connection, name);
   const std::array<bool, 4> is_set{!!stored.model, !!stored.of_counts, !!stored.tagger, true};
   const auto bit = std::ranges::find(is_set, true) - is_set.begin();

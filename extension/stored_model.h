@@ -19,7 +19,16 @@ namespace scene::sql {
 
 struct StoredModel {
   // Bits, for saying which a function can use.
-  enum Kinds : uint8_t { kVsim = 1, kCounts = 2, kTagger = 4, kCodebook = 8, kWithTopics = kVsim | kCounts, kWithPresence = kVsim | kTagger, kWithWords = kCodebook | kTagger, kAny = kWithTopics | kWithWords, };
+  enum Kinds : uint8_t {
+    kVsim = 1,
+    kCounts = 2,
+    kTagger = 4,
+    kCodebook = 8,
+    kWithTopics = kVsim | kCounts,
+    kWithPresence = kVsim | kTagger,
+    kWithWords = kCodebook | kTagger,
+    kAny = kWithTopics | kWithWords,
+  };
 
   // One of these is set; or for a tagger, its codebook too.
   std::shared_ptr<const vsim::Model> model = {};

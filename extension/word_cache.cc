@@ -5,7 +5,8 @@
 namespace scene::sql {
 
 words::WordSource cached_words(Connection& connection, Job& job) {
-  return [&connection, &job](const words::Codebook& codebook, const Scene& scene, const SceneContent& content) {
+  return [&connection, &job](const words::Codebook& codebook, const Scene& scene,
+                             const SceneContent& content) {
     const uint64_t key = hash_of(codebook.key, content.pixels, scene.width, scene.height);
     if (auto cached = connection.words.find(key)) return cached;
     words::Words found = codebook.words_of(scene, content, job);

@@ -74,9 +74,8 @@ void check_boxes(const Subject& subject, Findings& findings, Job& job) {
     const cv::Size2d frame = frame_of(scene, picture ? &*picture : nullptr);
     const std::vector<Box> boxes = unit_boxes(scene, frame);
     const BoxNorms* norms =
-        model.has_regions()
-            ? &model.norms.boxes[model.folds.fold_of(ImageKey::of(scene, content))]
-            : nullptr;
+        model.has_regions() ? &model.norms.boxes[model.folds.fold_of(ImageKey::of(scene, content))]
+                            : nullptr;
     for (size_t place = 0; place < boxes.size(); ++place) {
       const Region& region = scene.regions[place];
       if (!region.is_judged()) continue;

@@ -29,7 +29,8 @@ class Options {
   // The same, as an enumeration whose values are places among the names.
   template <class Enum, size_t Count>
   Enum choice(const std::string& key, Enum fallback, const std::array<const char*, Count>& names) {
-    const std::string name = choice(key, names[fallback], std::vector<std::string>(names.begin(), names.end()));
+    const std::string name =
+        choice(key, names[fallback], std::vector<std::string>(names.begin(), names.end()));
     return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
   }
   // A list of some of the allowed ones, or one alone. All of them when not given.

@@ -25,9 +25,9 @@ struct WorkingPicture {
       : decoded(decode_stored_picture(bytes, kCropPixels)),
         rgb(shrunk_to(decoded.rgb, kWordMapPixels)),
         pyramid(decoded.rgb),
- grey(brightness_of(rgb)) {}
+        grey(brightness_of(rgb)) {}
 
-Picture decoded;
+  Picture decoded;
   cv::Mat rgb;
   Pyramid pyramid;
   cv::Mat grey;
@@ -81,7 +81,6 @@ void add_picture_features(const Vocabulary& vocabulary, const WorkingPicture& pi
     put(features, spaces::kImage, region, whole_parts[0], whole_parts[1], whole_parts[2]);
   }
 }
-
 
 }  // namespace
 

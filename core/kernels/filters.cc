@@ -69,8 +69,10 @@ void add_peaks(const float* picture, int32_t width, int32_t y, float threshold,
                std::vector<Peak>& peaks) {
   const float* const row = picture + ptrdiff_t{y} * width + 1;
   for_lanes(width - 2, [=, &peaks](auto d, size_t x) HWY_ATTR {
-    const auto at = [=](ptrdiff_t offset) HWY_ATTR { return hn::Abs(hn::LoadU(d, row + x + offset)); };
-    const auto earlier = hn::Max(hn::Max(at(-width - 1), at(-width)), hn::Max(at(-width + 1), at(-1)));
+    const auto at = [=](ptrdiff_t offset)
+                        HWY_ATTR { return hn::Abs(hn::LoadU(d, row + x + offset)); };
+    const auto earlier =
+        hn::Max(hn::Max(at(-width - 1), at(-width)), hn::Max(at(-width + 1), at(-1)));
     const auto later = hn::Max(hn::Max(at(1), at(width - 1)), hn::Max(at(width), at(width + 1)));
     const auto is_peak =
         hn::And(hn::Gt(at(0), hn::Max(earlier, hn::Set(d, threshold))), hn::Ge(at(0), later));
@@ -97,7 +99,7 @@ void blur(const Plane& picture, float sigma, Plane blurred) {
   Row weights = (Row::LinSpaced(radius + 1, 0, static_cast<float>(radius)) / sigma);
   weights = (weights.array().square() / -2).exp();
   weights(0) /= 2;
- weights /= 2 * weights.sum();
+  weights /= 2 * weights.sum();
   HWY_DYNAMIC_DISPATCH(blur_rows)
   (picture.data(), picture.cols(), picture.rows(), weights.data(), radius, blurred.data());
 }

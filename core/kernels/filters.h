@@ -12,7 +12,8 @@ using Plane = Eigen::Map<Matrix>;
 
 inline Plane plane_of(Matrix& picture) { return {picture.data(), picture.rows(), picture.cols()}; }
 
-// A Gaussian, cut off at three sigmas. Pixels beyond the picture repeat its edge. Both planes have one size.
+// A Gaussian, cut off at three sigmas. Pixels beyond the picture repeat its edge. Both planes have
+// one size.
 void blur(const Plane& picture, float sigma, Plane blurred);
 
 struct Peak {

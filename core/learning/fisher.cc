@@ -47,10 +47,11 @@ Row FisherEncoder::encode(const Matrix& descriptors) const {
 }
 
 void FisherEncoder::restore() const {
-  require_intact(means.size() > 0 && means.rows() == centres.points.rows() &&
-                     means.cols() == centres.points.cols() && means.cols() == projection.outputs() &&
-                     inverse_spreads.rows() == means.rows() && inverse_spreads.cols() == means.cols(),
-                 "a Fisher encoder");
+  require_intact(
+      means.size() > 0 && means.rows() == centres.points.rows() &&
+          means.cols() == centres.points.cols() && means.cols() == projection.outputs() &&
+          inverse_spreads.rows() == means.rows() && inverse_spreads.cols() == means.cols(),
+      "a Fisher encoder");
 }
 
 FisherEncoder learn_fisher_encoder(const Matrix& samples, Index length, Index words, uint64_t seed,

@@ -21,7 +21,8 @@ PresenceScores score_presence(const MatrixOf<double>& scores, const Labels& labe
       ranking.add(number < 0 ? 0 : scores(image, number), present[image].contains(label));
     }
     if (!ranking.negatives.empty()) result.mean_roc_auc += result.roc_auc[label] = roc_auc(ranking);
-    if (number >= 0) result.mean_average_precision += precision = average_precision(std::move(ranking));
+    if (number >= 0)
+      result.mean_average_precision += precision = average_precision(std::move(ranking));
   }
   result.mean_average_precision /= static_cast<double>(result.average_precision.size());
   result.mean_roc_auc /= std::max(1.0, static_cast<double>(result.roc_auc.size()));

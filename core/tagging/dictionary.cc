@@ -57,7 +57,7 @@ counts::Model train(CountMatrix matrix, const CountMatrix& authors, const Settin
   const counts::Settings of_topics{
       .kind = authors.documents.empty() ? counts::kLda : counts::kAuthorTopic,
       .topics = settings.topics,
-      
+
       .seed = settings.seed};
   return counts::train(std::move(matrix), authors, of_topics, {}, job);
 }
@@ -113,7 +113,7 @@ void refit_to_edges(std::span<const Document> histograms, counts::Model& topics,
 counts::Model learn_edge_topics(std::span<const Document> histograms, const Settings& settings,
                                 Job& job) {
   // LDA on the edges' ends is a close start.
- constexpr int kSteps = 3;
+  constexpr int kSteps = 3;
   CountMatrix ends{first_numbers(histograms.size()), first_numbers(settings.codebook.words),
                    std::vector<Document>(histograms.size())};
   job.for_each(histograms.size(),

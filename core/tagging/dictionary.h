@@ -7,7 +7,8 @@
 namespace scene::tagging {
 
 // LDA on the terms or, for Pairs::kEdges, topics that emit both words of a pair.
-counts::Model learn_topics(std::span<const Document> histograms, const Settings& settings, Job& job);
+counts::Model learn_topics(std::span<const Document> histograms, const Settings& settings,
+                           Job& job);
 
 // P(topic) of a histogram.
 Row mixture_of(const counts::Model& topics, Pairs pairs, const Document& histogram);

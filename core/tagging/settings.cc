@@ -26,14 +26,19 @@ Settings Settings::from(Options& options, const words::CodebookSettings* given) 
   if (by_authors && (settings.appearance || settings.pairs == kEdges))
     fail("the classifier author_topic reads only the dictionary; leave out appearance and pairs");
   if (settings.pairs == kEdges && settings.graph.graph == words::kNone)
-    fail("a model of edges needs a graph; allowed: ", comma_separated(std::span(words::kGraphNames).subspan(1)));
+    fail("a model of edges needs a graph; allowed: ",
+         comma_separated(std::span(words::kGraphNames).subspan(1)));
   return settings;
 }
 
 Json Settings::to_json() const {
-  Json json{{"preset", paper ? "paper" : "default"}, {"pairs", kPairsNames[pairs]},
-            {"classifier", kClassifierNames[classifier]}, {"appearance", appearance},
-            {"topics", topics}, {"folds", folds}, {"seed", seed}};
+  Json json{{"preset", paper ? "paper" : "default"},
+            {"pairs", kPairsNames[pairs]},
+            {"classifier", kClassifierNames[classifier]},
+            {"appearance", appearance},
+            {"topics", topics},
+            {"folds", folds},
+            {"seed", seed}};
   json.update(codebook.to_json());
   json.update(graph.to_json());
   return json;

@@ -12,7 +12,8 @@ namespace {
 Labels labels_of(std::span<const Scene> scenes) {
   std::map<std::string, int32_t> counted;
   for (const Scene& scene : scenes) {
-    for (const std::string& label : std::set(scene.tags.begin(), scene.tags.end())) ++counted[label];
+    for (const std::string& label : std::set(scene.tags.begin(), scene.tags.end()))
+      ++counted[label];
   }
   if (counted.size() > limits::kLabels)
     fail("the images have ", counted.size(), " labels; the limit is ", limits::kLabels);
@@ -21,8 +22,16 @@ Labels labels_of(std::span<const Scene> scenes) {
 
 NetworkRecipe recipe_for(const Settings& settings) {
   if (settings.classifier == kLogistic)
-    return {.hidden = {}, .epochs = 20, .learning_rate = 3e-3F, .weight_decay = 0.5F, .input_dropout = settings.appearance ? 0.3F : 0};
-  return {.hidden = {512}, .epochs = 16, .weight_decay = 0.5F, .input_dropout = 0.3F, .hidden_dropout = 0.5F};
+    return {.hidden = {},
+            .epochs = 20,
+            .learning_rate = 3e-3F,
+            .weight_decay = 0.5F,
+            .input_dropout = settings.appearance ? 0.3F : 0};
+  return {.hidden = {512},
+          .epochs = 16,
+          .weight_decay = 0.5F,
+          .input_dropout = 0.3F,
+          .hidden_dropout = 0.5F};
 }
 
 class Trainer {
@@ -34,7 +43,8 @@ class Trainer {
     tagger_.images = static_cast<int32_t>(scenes_.size());
     present_.setZero(tagger_.images, tagger_.labels.size());
     for (Index image = 0; image < present_.rows(); ++image) {
-      for (const std::string& tag : scenes_[image].tags) present_(image, tagger_.labels.number_of(tag)) = 1;
+      for (const std::string& tag : scenes_[image].tags)
+        present_(image, tagger_.labels.number_of(tag)) = 1;
     }
     scores_.resizeLike(present_);
     const Row counts = tagger_.labels.count_row();
@@ -42,8 +52,10 @@ class Trainer {
   }
 
   Tagger train(const words::Codebook* codebook, const words::WordSource& words_of) {
-    tagger_.codebook = codebook != nullptr ? *codebook
-        : words::train_codebook(scenes_, load_, settings_.codebook, settings_.seed, job_);
+    tagger_.codebook =
+        codebook != nullptr
+            ? *codebook
+            : words::train_codebook(scenes_, load_, settings_.codebook, settings_.seed, job_);
     count_words(words_of);
     if (settings_.classifier == kAuthorTopic) {
       learn_labels_as_authors();
@@ -61,14 +73,16 @@ class Trainer {
     job_.begin("counting words", scenes_.size());
     for_each_content(scenes_, load_, job_, [&](size_t image, const SceneContent& content) {
       keys[image] = ImageKey::of(scenes_[image], content);
-      histograms_[image] = words::histogram(*words_of(tagger_.codebook, scenes_[image], content), settings_.graph);
+      histograms_[image] =
+          words::histogram(*words_of(tagger_.codebook, scenes_[image], content), settings_.graph);
     });
     tagger_.folds = FoldMap::deal(keys, settings_.folds);
     inside_.resize(settings_.folds);
     outside_.resize(settings_.folds);
     for (Index image = 0; image < std::ssize(keys); ++image) {
       const int own = tagger_.folds.fold_of(keys[image]);
-      for (int fold = 0; fold < settings_.folds; ++fold) (fold == own ? inside_ : outside_)[fold].push_back(image);
+      for (int fold = 0; fold < settings_.folds; ++fold)
+        (fold == own ? inside_ : outside_)[fold].push_back(image);
     }
     if (outside_[0].empty())
       fail("nothing to train on: a tagger needs two different pictures with a given label");
@@ -90,11 +104,14 @@ class Trainer {
     inputs.topics = learn_topics(histograms_, settings_, job_);
     Matrix mixtures(tagger_.images, settings_.topics);
     job_.run("placing images in topics", histograms_.size(), [&](size_t image) {
-      mixtures.row(static_cast<Index>(image)) = mixture_of(inputs.topics, settings_.pairs, histograms_[image]);
+      mixtures.row(static_cast<Index>(image)) =
+          mixture_of(inputs.topics, settings_.pairs, histograms_[image]);
     });
     histograms_ = {};
     inputs.mean = mixtures.cwiseSqrt().colwise().mean();
-    inputs.scale = ((mixtures.cwiseSqrt().rowwise() - inputs.mean).array().square().colwise().mean() + 1e-4F).rsqrt();
+    inputs.scale =
+        ((mixtures.cwiseSqrt().rowwise() - inputs.mean).array().square().colwise().mean() + 1e-4F)
+            .rsqrt();
     LearntAppearance learnt{{}, Matrix(tagger_.images, 0)};
     if (settings_.appearance) learnt = learn_appearance(scenes_, load_, settings_.seed, job_);
     inputs.appearance = std::move(learnt.appearance);
@@ -112,19 +129,24 @@ class Trainer {
     if (settings_.classifier == kLogistic || settings_.classifier == kNetwork) {
       std::vector<FoldedExamples> examples;
       for (const std::vector<Index>& rows : inside_) {
-        examples.push_back({static_cast<int>(examples.size()), inputs(rows, Eigen::all), {}, present_(rows, Eigen::all)});
+        examples.push_back({static_cast<int>(examples.size()),
+                            inputs(rows, Eigen::all),
+                            {},
+                            present_(rows, Eigen::all)});
       }
       tagger_.classifier = train_folded(examples, settings_.folds, log_odds_, recipe_for(settings_),
                                         settings_.seed, kStage, job_);
     } else {
       job_.begin(kStage, outside_.size());
       for (const std::vector<Index>& rows : outside_) {
-        tagger_.classifier.parts.push_back(fit_linear(inputs(rows, Eigen::all), present_(rows, Eigen::all)));
+        tagger_.classifier.parts.push_back(
+            fit_linear(inputs(rows, Eigen::all), present_(rows, Eigen::all)));
         job_.advance();
       }
     }
     for (int fold = 0; fold < settings_.folds; ++fold) {
-      scores_(inside_[fold], Eigen::all) = tagger_.classifier.logits(inputs(inside_[fold], Eigen::all), fold);
+      scores_(inside_[fold], Eigen::all) =
+          tagger_.classifier.logits(inputs(inside_[fold], Eigen::all), fold);
       job_.checkpoint();
     }
   }
@@ -147,7 +169,8 @@ class Trainer {
       const float slope = std::max(fitted(0), kLeastSlope) / spread;
       tagger_.calibration.col(label) << slope, fitted(1) - slope * mean;
       Ranking ranking;
-      for (Index image = 0; image < scores.size(); ++image) ranking.add(scores(image), outcomes(image) > 0);
+      for (Index image = 0; image < scores.size(); ++image)
+        ranking.add(scores(image), outcomes(image) > 0);
       areas[index] = ranking.negatives.empty() ? -1 : roc_auc(std::move(ranking));
     });
     std::erase(areas, -1);
@@ -176,7 +199,8 @@ Tagger train(std::span<const Image> images, const ContentLoader& load, const Set
   std::vector<Scene> scenes = words::shuffled_pictures(images, settings.seed);
   // An image without labels may only be one that nobody has labelled.
   std::erase_if(scenes, [](const Scene& scene) { return scene.tags.empty(); });
-  if (scenes.empty()) fail("nothing to train on: no chosen image has both a picture and a given label");
+  if (scenes.empty())
+    fail("nothing to train on: no chosen image has both a picture and a given label");
   return Trainer(std::move(scenes), load, settings, job).train(codebook, words_of);
 }
 

@@ -15,11 +15,14 @@ CodebookSettings CodebookSettings::from(Options& options, CodebookSettings defau
 }
 
 Json CodebookSettings::to_json() const {
-  return {{"keypoints", kDetectorNames[detector]}, {"words", words}, {"tree", tree}, {"upright", upright}};
+  return {{"keypoints", kDetectorNames[detector]},
+          {"words", words},
+          {"tree", tree},
+          {"upright", upright}};
 }
 
 Words Codebook::words_of(const Scene& scene, const SceneContent& content, Job& job) const {
- const Picture picture = decode_stored_picture(content.pixels, kDescribedPixels);
+  const Picture picture = decode_stored_picture(content.pixels, kDescribedPixels);
   const cv::Size2d frame = frame_of(scene, &picture);
   if (std::max(frame.width, frame.height) * Words::kParts > Point::kLargest)
     fail("its size is past the limit for visual words, ", Point::kLargest / 16, " pixels a side");
@@ -44,7 +47,8 @@ Words Codebook::words_of(const Scene& scene, const SceneContent& content, Job& j
 
 void Codebook::restore() {
   require_intact(settings.detector < kDetectorNames.size() && settings.words == tree.words &&
-                     tree.words <= kMostWords && tree.nodes[0].points.cols() == kernels::kSiftLength,
+                     tree.words <= kMostWords &&
+                     tree.nodes[0].points.cols() == kernels::kSiftLength,
                  "its codebook");
   ArchiveWriter writer;
   writer.write(*this);
@@ -56,8 +60,12 @@ std::vector<Scene> shuffled_pictures(std::span<const Image> images, uint64_t see
   for (const Image& image : images) {
     const Scene& own = image.front();
     if (!own.has_pixels) continue;
-    scenes.push_back({.image_id = own.image_id, .image = own.image, .width = own.width,
-                      .height = own.height, .has_pixels = true, .tags = given_labels(image)});
+    scenes.push_back({.image_id = own.image_id,
+                      .image = own.image,
+                      .width = own.width,
+                      .height = own.height,
+                      .has_pixels = true,
+                      .tags = given_labels(image)});
   }
   if (scenes.empty()) fail("nothing to train on: no chosen image has a picture");
   std::ranges::sort(scenes, {}, [seed](const Scene& scene) { return hash_of(seed, scene.image); });
@@ -77,23 +85,27 @@ Codebook train_codebook(std::span<const Scene> scenes, const ContentLoader& load
   while (descriptors < wanted / 2 && samples.size() < scenes.size()) {
     const size_t first = samples.size();
     samples.resize(std::min<size_t>(scenes.size(), first + wanted / kOfPicture));
-    for_each_content(scenes.subspan(first, samples.size() - first), load, job,
-                     [&](size_t index, const SceneContent& content) {
-      const Picture picture = decode_stored_picture(content.pixels, kDescribedPixels);
-      ByteMatrix rows = describe(picture.rgb, settings.detector, settings.upright).rows;
-      Random random(hash_of(seed, first + index));
-      samples[first + index] = rows.rows() > share ? sample_rows(rows, share, random) : rows;
-    });
+    for_each_content(
+        scenes.subspan(first, samples.size() - first), load, job,
+        [&](size_t index, const SceneContent& content) {
+          const Picture picture = decode_stored_picture(content.pixels, kDescribedPixels);
+          ByteMatrix rows = describe(picture.rgb, settings.detector, settings.upright).rows;
+          Random random(hash_of(seed, first + index));
+          samples[first + index] = rows.rows() > share ? sample_rows(rows, share, random) : rows;
+        });
     for (const ByteMatrix& rows : std::span(samples).subspan(first)) descriptors += rows.rows();
   }
   if (descriptors == 0) {
     fail("nothing to train on: no picture has a ", kDetectorNames[settings.detector],
          " keypoint; they are too small or too plain");
   }
-  Codebook codebook{.settings = settings, .seed = seed, .pictures = std::ssize(samples),
-                    .descriptors = descriptors,
-                    .tree = learn_word_tree(stacked(samples), settings.words,
-                                            settings.tree ? kBranching : settings.words, seed, job)};
+  Codebook codebook{
+      .settings = settings,
+      .seed = seed,
+      .pictures = std::ssize(samples),
+      .descriptors = descriptors,
+      .tree = learn_word_tree(stacked(samples), settings.words,
+                              settings.tree ? kBranching : settings.words, seed, job)};
   codebook.restore();
   return codebook;
 }
@@ -101,8 +113,11 @@ Codebook train_codebook(std::span<const Scene> scenes, const ContentLoader& load
 std::string describe(const Codebook& codebook) {
   Json options = codebook.settings.to_json();
   options["seed"] = codebook.seed;
-  return Json{{"kind", Codebook::kKind}, {"options", options}, {"pictures", codebook.pictures},
-              {"descriptors", codebook.descriptors}}.dump();
+  return Json{{"kind", Codebook::kKind},
+              {"options", options},
+              {"pictures", codebook.pictures},
+              {"descriptors", codebook.descriptors}}
+      .dump();
 }
 
 }  // namespace scene::words

@@ -136,9 +136,9 @@ class Triangulation {
       const int left = candidate(arrows_[reverse(base)].next, base, &Arrow::next);
       const int right = candidate(arrows_[base].previous, base, &Arrow::previous);
       if (!rises(left, base) && !rises(right, base)) return;
-      const bool from_right =
-          !rises(left, base) ||
-          (rises(right, base) && in_circle(target(left), origin(left), origin(right), target(right)));
+      const bool from_right = !rises(left, base) ||
+                              (rises(right, base) &&
+                               in_circle(target(left), origin(left), origin(right), target(right)));
       base = from_right ? connect(right, reverse(base)) : connect(reverse(base), reverse(left));
     }
   }

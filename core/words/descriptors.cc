@@ -51,8 +51,9 @@ void turn_to_strongest_gradient(const ScaleSpace& space, Keypoint& keypoint) {
   };
   int best = 0;
   for (int bin = 1; bin < kBins; ++bin) best = smoothed(bin) > smoothed(best) ? bin : best;
-  const float angle = (best + turning_point(smoothed(best - 1), smoothed(best), smoothed(best + 1))) *
-                      2 * std::numbers::pi_v<float> / kBins;
+  const float angle =
+      (best + turning_point(smoothed(best - 1), smoothed(best), smoothed(best + 1))) * 2 *
+      std::numbers::pi_v<float> / kBins;
   keypoint.shape *=
       Eigen::Matrix2f{{std::cos(angle), -std::sin(angle)}, {std::sin(angle), std::cos(angle)}};
 }
@@ -62,13 +63,16 @@ ByteMatrix describe_patches(const ScaleSpace& space, std::span<const Keypoint> k
   constexpr Index kCell = 4;
   constexpr Index kCells = 5;
   constexpr Index kSide = kCells * kCell;
+  // Lowe's are three wide. Smaller patches make better words.
+  constexpr float kCellSigmas = 2;
   constexpr Index kBatch = 32;
   ByteMatrix rows(keypoints.size(), kernels::kSiftLength);
   for (Index first = 0; first < rows.rows(); first += kBatch) {
     const Index count = std::min(kBatch, rows.rows() - first);
     Matrix strip(kSide, count * kSide);
     for (Index patch = 0; patch < count; ++patch)
-      space.sample(keypoints[first + patch], 3.0F / kCell, 1, strip.middleCols(patch * kSide, kSide));
+      space.sample(keypoints[first + patch], kCellSigmas / kCell, kCellSigmas / 3,
+                   strip.middleCols(patch * kSide, kSide));
     const kernels::DenseSift sift(cells(strip), strip.cols(), kSide, kCell);
     Matrix described(sift.columns(), kernels::kSiftLength);
     sift.describe_row(1, 0, cells(described));

@@ -177,7 +177,8 @@ std::optional<Keypoint> adapt(Keypoint keypoint, SecondMoments& moments) {
 }  // namespace
 
 std::vector<Keypoint> sift_keypoints(const ScaleSpace& space) {
-  constexpr float kContrast = 0.04F / ScaleSpace::kSteps;
+  // A quarter of the usual threshold. Faint keypoints repeat less, but tell much about a scene.
+  constexpr float kContrast = 0.01F / ScaleSpace::kSteps;
   const auto difference = [](const Octave& octave, int level, Matrix& response) {
     response = octave[level + 1] - octave[level];
   };
@@ -185,7 +186,7 @@ std::vector<Keypoint> sift_keypoints(const ScaleSpace& space) {
 }
 
 std::vector<Keypoint> harris_affine_keypoints(const ScaleSpace& space) {
-  constexpr float kCornerness = 2e-7F;
+  constexpr float kCornerness = 2e-9F;
   SecondMoments moments(space);
   std::vector<Keypoint> ellipses;
   for (const Keypoint& circle :

@@ -56,7 +56,8 @@ std::vector<Edge> nearest_graph(std::span<const Point> points, int neighbors) {
       const bool more_left = offer(own - away);
       if (!offer(own + away) && !more_left) break;
     }
-    for (const auto& found : nearest) edges.push_back(edge_between(sweep.numbers[own], found.second));
+    for (const auto& found : nearest)
+      edges.push_back(edge_between(sweep.numbers[own], found.second));
   }
   std::ranges::sort(edges);
   edges.erase(std::ranges::unique(edges).begin(), edges.end());
@@ -70,7 +71,8 @@ std::vector<Edge> radius_graph(std::span<const Point> points, double radius) {
   };
   std::vector<Edge> edges;
   for (int own = 0; own < sweep.size(); ++own) {
-    for (int other = own + 1; other < sweep.size() && within(sweep.squared_gap(own, other)); ++other) {
+    for (int other = own + 1; other < sweep.size() && within(sweep.squared_gap(own, other));
+         ++other) {
       if (within(sweep.squared_distance(own, other)))
         edges.push_back(edge_between(sweep.numbers[own], sweep.numbers[other]));
     }

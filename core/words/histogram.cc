@@ -45,7 +45,8 @@ Json GraphSettings::to_json() const {
 }
 
 void GraphSettings::restore() const {
-  require_intact(graph < kGraphNames.size() && neighbors > 0 && neighbors <= kMostNeighbors, "its graph");
+  require_intact(graph < kGraphNames.size() && neighbors > 0 && neighbors <= kMostNeighbors,
+                 "its graph");
 }
 
 Document histogram(const Words& words, const GraphSettings& settings) {

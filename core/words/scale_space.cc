@@ -8,9 +8,11 @@ ScaleSpace::ScaleSpace(Matrix picture, float blur) : pixels_(kLevels * picture.s
     return std::sqrt(wanted * wanted - present * present);
   };
   float* next = pixels_.data();
-  for (Index rows = picture.rows(), columns = picture.cols(); std::min(rows, columns) >= kLeastSide; rows /= 2, columns /= 2) {
+  for (Index rows = picture.rows(), columns = picture.cols(); std::min(rows, columns) >= kLeastSide;
+       rows /= 2, columns /= 2) {
     Octave levels;
-    for (int level = 0; level < kLevels; ++level, next += rows * columns) levels.emplace_back(next, rows, columns);
+    for (int level = 0; level < kLevels; ++level, next += rows * columns)
+      levels.emplace_back(next, rows, columns);
     if (octaves_.empty()) {
       kernels::blur(kernels::plane_of(picture), rest(sigma_of(0), blur), levels[0]);
     } else {

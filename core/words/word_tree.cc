@@ -21,7 +21,8 @@ void lay_out(int32_t first, int32_t count, int32_t branching, Branches& nodes) {
   }
 }
 
-// Sends the rows down the tree. `centres_of` is given each node in turn, with the rows that reach it.
+// Sends the rows down the tree. `centres_of` is given each node in turn, with the rows that reach
+// it.
 template <class CentresOf>
 std::vector<int32_t> descend(const Branches& branches, const ByteMatrix& rows, Job& job,
                              const CentresOf& centres_of) {

@@ -50,7 +50,8 @@ class PresenceEvaluation : public Evaluation {
       metrics.by_label.push_back({prefix + "ap", label, precision});
     if (result.roc_auc.empty()) return;
     metrics.overall.push_back({prefix + "mean_auc", Null(), result.mean_roc_auc});
-    for (const auto& [label, area] : result.roc_auc) metrics.by_label.push_back({prefix + "auc", label, area});
+    for (const auto& [label, area] : result.roc_auc)
+      metrics.by_label.push_back({prefix + "auc", label, area});
   }
 
   SceneWork& work_;

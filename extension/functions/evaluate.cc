@@ -6,10 +6,12 @@ namespace scene::sql {
 namespace {
 
 std::unique_ptr<Scan> open(const TableCall& call) {
-  const StoredModel stored = load_model(call.connection, call.arguments, StoredModel::kWithPresence | StoredModel::kCounts);
- if (stored.of_counts) return evaluate_documents(call, stored.of_counts);
+  const StoredModel stored = load_model(call.connection, call.arguments,
+                                        StoredModel::kWithPresence | StoredModel::kCounts);
+  if (stored.of_counts) return evaluate_documents(call, stored.of_counts);
   Options options(call.arguments.options(1));
-  SceneWork work(call, options, stored.model && options.flag("use_labels", false), StoredModel::kWithPresence);
+  SceneWork work(call, options, stored.model && options.flag("use_labels", false),
+                 StoredModel::kWithPresence);
   const std::vector<Image> images = work.corpus().all_images(work.job());
   Selection any_source = work.corpus().selection();
   const bool one_source = std::exchange(any_source.source, std::nullopt).has_value();
@@ -23,7 +25,7 @@ std::unique_ptr<Scan> open(const TableCall& call) {
   if (stored.model) parts.push_back(evaluate_regions(work, corpus));
   parts.push_back(evaluate_presence(work, corpus));
   if (stored.model) parts.push_back(evaluate_detections(work, corpus));
-work.job().begin("scoring", images.size());
+  work.job().begin("scoring", images.size());
   for_each_image(images, work.corpus().loader(), work.job(),
                  [&](size_t image, const ImageContent& content) {
                    for (const auto& part : parts) part->score(image, content);

@@ -25,17 +25,20 @@ Value train_on_images(Connection& connection, Options& options, const Train& tra
 
 Value train_vsim(Connection& connection, Options& options) {
   const vsim::Settings settings = vsim::Settings::from(options);
-  return train_on_images(connection, options, [&](auto images, const ContentLoader& load, Job& job) {
-    return vsim::train(std::move(images), load, settings, job);
-  });
+  return train_on_images(connection, options,
+                         [&](auto images, const ContentLoader& load, Job& job) {
+                           return vsim::train(std::move(images), load, settings, job);
+                         });
 }
 
 Value train_codebook(Connection& connection, Options& options) {
   const auto settings = words::CodebookSettings::from(options, {});
   const uint64_t seed = options.seed();
-  return train_on_images(connection, options, [&](const auto& images, const ContentLoader& load, Job& job) {
-    return words::train_codebook(words::shuffled_pictures(images, seed), load, settings, seed, job);
-  });
+  return train_on_images(connection, options,
+                         [&](const auto& images, const ContentLoader& load, Job& job) {
+                           return words::train_codebook(words::shuffled_pictures(images, seed),
+                                                        load, settings, seed, job);
+                         });
 }
 
 Value train_tagger(Connection& connection, Options& options) {
@@ -43,9 +46,11 @@ Value train_tagger(Connection& connection, Options& options) {
   if (const auto name = options.text("codebook"))
     codebook = load_model(connection, *name, StoredModel::kWithWords).codebook;
   const auto settings = tagging::Settings::from(options, codebook ? &codebook->settings : nullptr);
-  return train_on_images(connection, options, [&](const auto& images, const ContentLoader& load, Job& job) {
-    return tagging::train(images, load, settings, codebook.get(), cached_words(connection, job), job);
-  });
+  return train_on_images(connection, options,
+                         [&](const auto& images, const ContentLoader& load, Job& job) {
+                           return tagging::train(images, load, settings, codebook.get(),
+                                                 cached_words(connection, job), job);
+                         });
 }
 
 Value train_counts(Connection& connection, counts::Kind kind, Options& options) {
@@ -72,15 +77,16 @@ Value train(Connection& connection, const Arguments& arguments) {
   const auto* found = std::ranges::find(counts::kKindNames, kind);
   if (found == counts::kKindNames.end())
     fail("unknown kind '", kind, "'; allowed: ", vsim::Model::kKind, ", ",
-         comma_separated(counts::kKindNames), ", ", words::Codebook::kKind, ", ", tagging::Tagger::kKind);
+         comma_separated(counts::kKindNames), ", ", words::Codebook::kKind, ", ",
+         tagging::Tagger::kKind);
   return train_counts(connection, static_cast<counts::Kind>(found - counts::kKindNames.begin()),
                       options);
 }
 
 Value info(Connection& connection, const Arguments& arguments) {
   const StoredModel stored = load_model(connection, arguments, StoredModel::kAny);
- if (stored.tagger) return tagging::describe(*stored.tagger);
- if (stored.codebook) return words::describe(*stored.codebook);
+  if (stored.tagger) return tagging::describe(*stored.tagger);
+  if (stored.codebook) return words::describe(*stored.codebook);
   return stored.model ? vsim::describe(*stored.model) : counts::describe(*stored.of_counts);
 }
 

@@ -6,7 +6,8 @@ namespace {
 
 class PresenceScan : public ImageScan<Row> {
  public:
-  PresenceScan(const TableCall& call, Options& options) : ImageScan(call, options, false, StoredModel::kWithPresence) {}
+  PresenceScan(const TableCall& call, Options& options)
+      : ImageScan(call, options, false, StoredModel::kWithPresence) {}
 
  private:
   Row compute(const Image& image, const ImageContent& content) override {
@@ -16,8 +17,8 @@ class PresenceScan : public ImageScan<Row> {
   bool add_rows(const Image& image, const Row& probabilities, std::vector<Values>& rows) override {
     int64_t rank = 0;
     for (const Index label : largest_first(cells(probabilities), 0)) {
-      rows.push_back({image.front().image_id, image.front().image,
-                      work().presence_labels()[label], double{probabilities(label)}, ++rank});
+      rows.push_back({image.front().image_id, image.front().image, work().presence_labels()[label],
+                      double{probabilities(label)}, ++rank});
     }
     return false;
   }

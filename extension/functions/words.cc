@@ -1,21 +1,24 @@
+#include "core/tagging/tagger.h"
 #include "core/words/histogram.h"
 #include "extension/functions/functions.h"
 #include "extension/scene_scan.h"
 #include "extension/word_cache.h"
-#include "core/tagging/tagger.h"
 
 namespace scene::sql {
 namespace {
 
 // None for an image without a picture.
-std::shared_ptr<const words::Words> words_of(SceneWork& work, const Image& image, const ImageContent& content) {
+std::shared_ptr<const words::Words> words_of(SceneWork& work, const Image& image,
+                                             const ImageContent& content) {
   if (content.front().pixels.empty()) return std::make_shared<const words::Words>();
-  return cached_words(work.connection(), work.job())(*work.stored().codebook, image.front(), content.front());
+  return cached_words(work.connection(), work.job())(*work.stored().codebook, image.front(),
+                                                     content.front());
 }
 
 class WordScan : public ImageScan<std::shared_ptr<const words::Words>> {
  public:
-  WordScan(const TableCall& call, Options& options) : ImageScan(call, options, false, StoredModel::kWithWords) {}
+  WordScan(const TableCall& call, Options& options)
+      : ImageScan(call, options, false, StoredModel::kWithWords) {}
 
  private:
   using Found = std::shared_ptr<const words::Words>;
@@ -28,7 +31,8 @@ class WordScan : public ImageScan<std::shared_ptr<const words::Words>> {
     for (size_t index = 0; index < found->words.size(); ++index) {
       const auto [x, y] = found->places[index];
       rows.push_back({image.front().image_id, image.front().image, x / words::Words::kParts,
-                      y / words::Words::kParts, double{found->scales[index]}, int64_t{found->words[index]}});
+                      y / words::Words::kParts, double{found->scales[index]},
+                      int64_t{found->words[index]}});
     }
     return false;
   }
@@ -61,16 +65,19 @@ std::unique_ptr<Scan> open_words(const TableCall& call) {
 std::unique_ptr<Scan> open_histogram(const TableCall& call) {
   Options options(call.arguments.options(1));
   const StoredModel stored = load_model(call.connection, call.arguments, StoredModel::kWithWords);
-  const words::GraphSettings usual = stored.tagger ? stored.tagger->settings.graph : words::GraphSettings();
+  const words::GraphSettings usual =
+      stored.tagger ? stored.tagger->settings.graph : words::GraphSettings();
   return std::make_unique<HistogramScan>(
-      call, options, words::GraphSettings::from(options, usual, stored.codebook->settings.detector));
+      call, options,
+      words::GraphSettings::from(options, usual, stored.codebook->settings.detector));
 }
 
 }  // namespace
 
 TableFunction scene_words() {
   return {.name = "scene_words",
-          .columns = {"image_id INTEGER", "image TEXT", "x REAL", "y REAL", "scale REAL", "word INTEGER"},
+          .columns = {"image_id INTEGER", "image TEXT", "x REAL", "y REAL", "scale REAL",
+                      "word INTEGER"},
           .arguments = {"model", "options"},
           .keys = {"image_id", "image"},
           .open = open_words};

@@ -43,8 +43,9 @@ std::vector<cv::Mat> grey_pictures(const std::string& folder) {
   std::vector<cv::Mat> pictures;
   for (const auto& file : formats::list_files(folder, job)) {
     if (!formats::is_picture(file) || pictures.size() == 100) continue;
-    pictures.push_back(brightness_of(decode_picture(formats::read_bytes(file), limits::kPixels).rgb));
-}
+    pictures.push_back(
+        brightness_of(decode_picture(formats::read_bytes(file), limits::kPixels).rgb));
+  }
   return pictures;
 }
 
@@ -159,14 +160,18 @@ std::vector<words::Keypoint> vl_harris_affine(const Matrix& picture) {
   const std::unique_ptr<VlCovDet, decltype(&vl_covdet_delete)> detector(
       vl_covdet_new(VL_COVDET_METHOD_HARRIS_LAPLACE), vl_covdet_delete);
   vl_covdet_set_first_octave(detector.get(), 0);
+  // As low as ours, so that both find about as many.
+  vl_covdet_set_peak_threshold(detector.get(), 2e-8);
   vl_covdet_put_image(detector.get(), picture.data(), picture.cols(), picture.rows());
   vl_covdet_detect(detector.get());
   vl_covdet_extract_affine_shape(detector.get());
   std::vector<words::Keypoint> found;
-  for (const VlCovDetFeature& feature : std::span(static_cast<VlCovDetFeature*>(vl_covdet_get_features(detector.get())),
-                                                  vl_covdet_get_num_features(detector.get()))) {
+  for (const VlCovDetFeature& feature :
+       std::span(static_cast<VlCovDetFeature*>(vl_covdet_get_features(detector.get())),
+                 vl_covdet_get_num_features(detector.get()))) {
     const VlFrameOrientedEllipse& frame = feature.frame;
-    words::Keypoint keypoint{{frame.x, frame.y}, Eigen::Matrix2f{{frame.a11, frame.a12}, {frame.a21, frame.a22}}};
+    words::Keypoint keypoint{{frame.x, frame.y},
+                             Eigen::Matrix2f{{frame.a11, frame.a12}, {frame.a21, frame.a22}}};
     if (keypoint.shape.determinant() < 0) keypoint.shape.col(0) *= -1;
     found.push_back(keypoint);
   }
@@ -181,7 +186,8 @@ void compare_repeatability(const std::string& folder) {
   constexpr std::array kTilts{1.0F, 1.4F, 2.0F};
   std::vector<cv::Mat> pictures = grey_pictures(folder);
   pictures.resize(std::min<size_t>(pictures.size(), 20));
-  for (const auto& [name, detect] : {std::pair("ours", &our_harris_affine), {"VLFeat", &vl_harris_affine}}) {
+  for (const auto& [name, detect] :
+       {std::pair("ours", &our_harris_affine), {"VLFeat", &vl_harris_affine}}) {
     std::array<words::Repeats, kTilts.size()> repeats;
     const auto start = std::chrono::steady_clock::now();
     for (const cv::Mat& grey : pictures) {
@@ -192,9 +198,11 @@ void compare_repeatability(const std::string& folder) {
         words::add_repeats(warp, before, detect(warp.warped), repeats[tilt]);
       }
     }
-    std::printf("%s, %.1f s:", name, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    std::printf("%s, %.1f s:", name,
+                std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     for (size_t tilt = 0; tilt < kTilts.size(); ++tilt) {
-      std::printf(" at a tilt of %.1f, %.3f of %d repeat;", kTilts[tilt], repeats[tilt].share(), repeats[tilt].possible);
+      std::printf(" at a tilt of %.1f, %.3f of %d repeat;", kTilts[tilt], repeats[tilt].share(),
+                  repeats[tilt].possible);
     }
     std::printf("\n");
   }
@@ -229,9 +237,9 @@ bool compare_all(const std::string& folder) {
 int main(int argc, char** argv) {
   try {
     if (argc == 3) {
- scene::compare_repeatability(argv[1]);
- return 0;
-}
+      scene::compare_repeatability(argv[1]);
+      return 0;
+    }
     return argc == 2 && scene::compare_all(argv[1]) ? 0 : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -12,12 +12,15 @@ def main(build, data, *names):
     sys.path[:0] = [str(root / "tests/sql"), str(root / "samples")]
     # These read the environment as they load.
     import detectors
+    import formats
     import labelling
     import mistakes
+    import sweep
     import tagging
     import topics
+    import whole_job
 
-    modules = (labelling, mistakes, detectors, topics, tagging)
+    modules = (labelling, mistakes, detectors, topics, tagging, formats, sweep, whole_job)
     benchmarks = {work.__name__: work for module in modules for work in module.BENCHMARKS}
     if unknown := set(names) - set(benchmarks):
         sys.exit(f"unknown benchmark {', '.join(unknown)}; there are {', '.join(benchmarks)}")

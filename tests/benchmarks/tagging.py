@@ -11,6 +11,9 @@ import numpy as np
 from harness import SCRATCH, measured_shell, show, timed
 from support import DATA, LIBRARY, connect, info, load, one, rows
 
+# Our own threshold, so that both sides find about as many keypoints.
+CONTRAST = 0.01
+
 
 @functools.cache
 def imported():
@@ -96,7 +99,7 @@ def python_histograms(pictures, centres):
     from threadpoolctl import threadpool_limits
 
     cv2.setNumThreads(1)
-    sift = cv2.SIFT_create()
+    sift = cv2.SIFT_create(contrastThreshold=CONTRAST)
     total = 0
     with threadpool_limits(1):
         for data in pictures:
@@ -123,7 +126,10 @@ def histograms():
     sql = "SELECT data FROM scene_pixels JOIN scene_image ON id = image_id WHERE split = 'val'"
     pictures = [data for (data,) in rows(db, sql)]
     greys = (cv2.imdecode(np.frombuffer(data, np.uint8), 0) for data in pictures[:40])
-    samples = [cv2.SIFT_create().detectAndCompute(grey, None)[1] for grey in greys]
+    samples = [
+        cv2.SIFT_create(contrastThreshold=CONTRAST).detectAndCompute(grey, None)[1]
+        for grey in greys
+    ]
     centres = KMeans(100, n_init=1, random_state=0).fit(
         np.vstack([s for s in samples if s is not None])
     )
