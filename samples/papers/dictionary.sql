@@ -40,6 +40,6 @@ SELECT label, words || ' words, ' || classifier AS tagger, graph,
        1.0 * sum(NOT correct) OVER down / sum(NOT correct) OVER whole AS false_positives,
        1.0 * sum(correct) OVER down / sum(correct) OVER whole AS true_positives
 FROM tagged JOIN run USING (name)
-WHERE label IN (SELECT label FROM scored_label ORDER BY label NOT IN ('car', 'motorcycle'), images DESC LIMIT 2)
+WHERE label IN (SELECT label FROM scored_label ORDER BY label NOT IN ('car', 'motorbike'), images DESC LIMIT 2)
 WINDOW whole AS (PARTITION BY name, label), down AS (whole ORDER BY probability DESC)
 ORDER BY label, run.rowid, probability DESC;
