@@ -128,6 +128,7 @@ class Trainer {
     constexpr const char* kStage = "learning to tag";
     if (settings_.classifier == kLogistic || settings_.classifier == kNetwork) {
       std::vector<FoldedExamples> examples;
+      examples.reserve(inside_.size());
       for (const std::vector<Index>& rows : inside_) {
         examples.push_back({static_cast<int>(examples.size()),
                             inputs(rows, Eigen::all),
