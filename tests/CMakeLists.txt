@@ -7,7 +7,7 @@ add_test(NAME core COMMAND core_tests --gtest_brief=1)
 
 # The distribution's Python, because others often cannot load SQLite extensions.
 find_program(SCENE_PYTHON python3 HINTS /usr/bin REQUIRED)
-add_test(NAME sql COMMAND ${SCENE_PYTHON} -B -m pytest -q WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_test(NAME sql COMMAND ${SCENE_PYTHON} -B -m pytest -q -n 2 --dist loadfile --durations 8 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(sql PROPERTIES ENVIRONMENT SCENE_LIBRARY=$<TARGET_FILE:scene>)
 
 # Only for Clang. tests/stress.py builds and runs it.

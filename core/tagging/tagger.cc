@@ -42,7 +42,8 @@ Row Tagger::probabilities(const Scene& scene, const SceneContent& content,
                 content, folds.fold_of(ImageKey::of(scene, content)));
   const Row log_odds = scores.cwiseProduct(calibration.row(0)) + calibration.row(1);
   require_intact(log_odds.allFinite(), "its weights overflow");
-  return log_odds.array().max(-30).logistic();
+  // Short of where a float would round to certainty.
+  return log_odds.array().max(-30).min(12).logistic();
 }
 
 void Tagger::restore() const {
