@@ -105,6 +105,8 @@ def detector(build: Path, data: Path) -> None:
 def dictionary(build: Path, data: Path) -> None:
     db = photographs(build, "dictionary", data)
     run(db, "dictionary.sql")
+    if not db.execute("SELECT 1 FROM scored_label").fetchall():
+        sys.exit("papers: no label has ten images outside the split train")
     print_grid(db, "The relational dictionary: mean ROC AUC", "SELECT * FROM mean_auc")
     bootstrap.compare_graphs(db)
     db.commit()

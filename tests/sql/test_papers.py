@@ -36,7 +36,7 @@ def write_scores(folder):
 
 
 def test_every_table_and_plot_is_made(tmp_path):
-    write_corpus(tmp_path / "coco256", images=100)
+    write_corpus(tmp_path / "coco256", images=150)
     write_scores(tmp_path / "sun09")
     (tmp_path / "scene.so").symlink_to(Path(LIBRARY).resolve())
     command = [sys.executable, "-B", PAPERS / "papers.py", tmp_path, tmp_path]
