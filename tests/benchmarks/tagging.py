@@ -3,6 +3,7 @@
 import concurrent.futures
 import functools
 import json
+import multiprocessing
 import statistics
 import subprocess
 from pathlib import Path
@@ -33,8 +34,9 @@ def show_scores(db, title, name="t", **figures):
         db,
         """CREATE TEMP TABLE scored AS
         SELECT label, probability AS p,
-            (image_id, label) IN (SELECT image_id, label FROM scene_objects) AS present
-        FROM scene_presence(?, '{"split":"val"}')""",
+            EXISTS (SELECT 1 FROM scene_objects AS o
+                    WHERE o.image_id = s.image_id AND o.label = s.label) AS present
+        FROM scene_presence(?, '{"split":"val"}') AS s""",
         name,
     )
     areas = """SELECT scene_roc_auc(p, present) AS auc FROM scored
@@ -136,7 +138,9 @@ def histograms():
     for threads in (1, 2):
         options = json.dumps({"split": "val", "graph": "delaunay", "threads": threads})
         ours, theirs = [], []
-        with concurrent.futures.ProcessPoolExecutor(threads) as pool:
+        # scikit-learn's OpenMP hangs in a forked process.
+        spawning = multiprocessing.get_context("spawn")
+        with concurrent.futures.ProcessPoolExecutor(threads, spawning) as pool:
             for _ in range(3):
                 # A new connection has found no words yet.
                 sql = "SELECT sum(n) FROM scene_histogram('c', ?)"
