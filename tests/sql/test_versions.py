@@ -10,6 +10,7 @@ import pytest
 from support import ROOT, add, connect, export, fails, info, objects, one, rows
 
 FIXTURES = sorted((ROOT / "tests/fixtures").glob("version*.sqlite"))
+WORKED = ROOT / "tests/fixtures/worked1.sqlite"
 SCHEMA = "SELECT name, sql FROM sqlite_schema WHERE name LIKE 'scene%' ORDER BY 1"
 
 
@@ -32,6 +33,16 @@ def test_every_stored_model_gives_its_old_answers(stored):
         # Processors round differently, which can even make a rare word come or go.
         gaps = [abs(old.get(key, 0) - new.get(key, 0)) for key in old.keys() | new.keys()]
         assert max(gaps) < 0.02 < max(old.values()), model
+
+
+def test_the_default_models_give_their_old_answers(tmp_path):
+    db = connect(shutil.copy(WORKED, tmp_path))
+    for name, query, answer in rows(db, "SELECT * FROM answer"):
+        old = {tuple(key): value for *key, value in json.loads(answer)}
+        new = {tuple(key): value for *key, value in rows(db, query)}
+        # Processors round differently, which moves a few answers. A changed feature moves most.
+        gaps = [abs(old.get(key, 0) - new.get(key, 0)) for key in old.keys() | new.keys()]
+        assert sum(gaps) < 0.002 * sum(old.values()), name
 
 
 def test_a_stored_corpus_can_be_added_to_and_exported(stored):
