@@ -1,7 +1,7 @@
 #include <mutex>
 
 #include "core/base/error.h"
-#include "extension/barrier.h"
+#include "extension/binding/barrier.h"
 #include "extension/functions/functions.h"
 #include "extension/sqlite_scene.h"
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/audit/finding.h"
-#include "core/vsim/model.h"
+#include "core/models/vsim/model.h"
 
 namespace scene::audit {
 

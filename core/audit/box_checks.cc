@@ -2,7 +2,7 @@
 #include "core/base/text.h"
 #include "core/corpus/frame.h"
 #include "core/learning/logistic.h"
-#include "core/vsim/judgement.h"
+#include "core/models/vsim/judgement.h"
 
 namespace scene::audit {
 namespace {

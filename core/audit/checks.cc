@@ -1,6 +1,6 @@
 #include "core/audit/checks.h"
 
-#include "core/vsim/judgement.h"
+#include "core/models/vsim/judgement.h"
 
 namespace scene::audit {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/audit/finding.h"
-#include "core/vsim/model.h"
+#include "core/models/vsim/model.h"
 
 // The checks that need only one image.
 namespace scene::audit {

@@ -1,8 +1,8 @@
 #include "core/audit/checks.h"
 #include "core/base/text.h"
 #include "core/learning/logistic.h"
-#include "core/vsim/image_evidence.h"
-#include "core/vsim/rescoring.h"
+#include "core/models/detection/rescoring.h"
+#include "core/models/presence/image_evidence.h"
 
 namespace scene::audit {
 namespace {

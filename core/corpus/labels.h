@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "core/base/archive.h"
+#include "core/archive/archive.h"
 
 namespace scene {
 

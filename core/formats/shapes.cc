@@ -4,7 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/base/limits.h"
-#include "core/formats/json_file.h"
+#include "core/formats/read/json_file.h"
 
 namespace scene::formats {
 

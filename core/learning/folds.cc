@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "core/base/archive.h"
+#include "core/archive/archive.h"
 #include "core/base/hash.h"
 #include "core/kernels/elementwise.h"
 

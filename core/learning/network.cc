@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/base/archive.h"
+#include "core/archive/archive.h"
 #include "core/base/random.h"
 #include "core/kernels/elementwise.h"
 #include "core/kernels/products.h"

@@ -1,6 +1,6 @@
 #include "core/learning/pool.h"
 
-#include "core/base/archive.h"
+#include "core/archive/archive.h"
 #include "core/kernels/elementwise.h"
 #include "core/learning/newton.h"
 

@@ -2,7 +2,7 @@
 
 #include <Eigen/Eigenvalues>
 
-#include "core/base/archive.h"
+#include "core/archive/archive.h"
 #include "core/base/random.h"
 #include "core/kernels/elementwise.h"
 #include "core/kernels/products.h"

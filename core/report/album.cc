@@ -3,7 +3,7 @@
 #include <leptonica/allheaders.h>
 
 #include "core/base/error.h"
-#include "core/imaging/drawing.h"
+#include "core/report/drawing.h"
 
 namespace scene::report {
 namespace {

@@ -1,7 +1,7 @@
 #include "core/report/tally.h"
 
 #include "core/audit/checks.h"
-#include "core/vsim/mixture.h"
+#include "core/models/vsim/mixture.h"
 
 namespace scene::report {
 

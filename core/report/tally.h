@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/base/json.h"
-#include "core/vsim/model.h"
+#include "core/models/vsim/model.h"
 
 namespace scene::report {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/base/archive.h"
+#include "core/archive/archive.h"
 
 namespace scene {
 

@@ -1,5 +1,5 @@
-#include "extension/audit_run.h"
 #include "extension/functions/functions.h"
+#include "extension/functions/shared/audit_run.h"
 
 namespace scene::sql {
 namespace {

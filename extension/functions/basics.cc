@@ -3,7 +3,7 @@
 #include "core/base/box.h"
 #include "core/base/error.h"
 #include "extension/functions/functions.h"
-#include "extension/schema.h"
+#include "extension/store/schema.h"
 
 namespace scene::sql {
 namespace {

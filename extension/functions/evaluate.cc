@@ -1,6 +1,6 @@
-#include "extension/documents.h"
-#include "extension/evaluation/evaluation.h"
 #include "extension/functions/functions.h"
+#include "extension/functions/shared/documents.h"
+#include "extension/functions/shared/evaluation.h"
 
 namespace scene::sql {
 namespace {

@@ -1,8 +1,8 @@
 #include "core/base/json.h"
 #include "core/base/limits.h"
-#include "extension/export_source.h"
+#include "extension/binding/watched_job.h"
 #include "extension/functions/functions.h"
-#include "extension/watched_job.h"
+#include "extension/store/export_source.h"
 
 namespace scene::sql {
 namespace {

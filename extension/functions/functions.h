@@ -1,8 +1,8 @@
 #pragma once
 
-#include "extension/aggregate_function.h"
-#include "extension/scalar_function.h"
-#include "extension/table_function.h"
+#include "extension/binding/aggregate_function.h"
+#include "extension/binding/scalar_function.h"
+#include "extension/binding/table_function.h"
 
 // The SQL functions. docs/sql.md describes each, and entry.cc registers them.
 namespace scene::sql {

@@ -1,6 +1,6 @@
-#include "extension/documents.h"
 #include "extension/functions/functions.h"
-#include "extension/scene_scan.h"
+#include "extension/functions/shared/documents.h"
+#include "extension/functions/shared/scene_scan.h"
 
 namespace scene::sql {
 namespace {

@@ -1,12 +1,12 @@
-#include "core/base/model_blob.h"
-#include "core/counts/training.h"
-#include "core/tagging/training.h"
-#include "core/vsim/training.h"
-#include "extension/count_source.h"
+#include "core/archive/model_blob.h"
+#include "core/models/counts/training.h"
+#include "core/models/tagger/training.h"
+#include "core/models/vsim/training.h"
+#include "extension/binding/watched_job.h"
 #include "extension/functions/functions.h"
-#include "extension/stored_model.h"
-#include "extension/watched_job.h"
-#include "extension/word_cache.h"
+#include "extension/functions/shared/word_cache.h"
+#include "extension/store/count_source.h"
+#include "extension/store/stored_model.h"
 
 namespace scene::sql {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "core/base/hash.h"
 #include "extension/functions/functions.h"
-#include "extension/scene_scan.h"
+#include "extension/functions/shared/scene_scan.h"
 
 namespace scene::sql {
 namespace {

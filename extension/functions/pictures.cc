@@ -1,10 +1,10 @@
 #include "core/base/error.h"
 #include "core/base/hash.h"
 #include "core/base/limits.h"
-#include "core/imaging/drawing.h"
-#include "extension/corpus.h"
+#include "core/report/drawing.h"
 #include "extension/functions/functions.h"
-#include "extension/schema.h"
+#include "extension/store/corpus.h"
+#include "extension/store/schema.h"
 
 namespace scene::sql {
 namespace {

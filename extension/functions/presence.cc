@@ -1,5 +1,5 @@
 #include "extension/functions/functions.h"
-#include "extension/scene_scan.h"
+#include "extension/functions/shared/scene_scan.h"
 
 namespace scene::sql {
 namespace {

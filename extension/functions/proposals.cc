@@ -1,7 +1,7 @@
-#include "core/vsim/proposals.h"
+#include "core/models/detection/proposals.h"
 
 #include "extension/functions/functions.h"
-#include "extension/scene_scan.h"
+#include "extension/functions/shared/scene_scan.h"
 
 namespace scene::sql {
 namespace {

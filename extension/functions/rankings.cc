@@ -1,5 +1,5 @@
 #include "core/base/error.h"
-#include "core/metrics/ranking.h"
+#include "core/learning/ranking.h"
 #include "extension/functions/functions.h"
 
 namespace scene::sql {

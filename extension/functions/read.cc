@@ -2,11 +2,11 @@
 #include <span>
 
 #include "core/base/options.h"
-#include "core/formats/reader.h"
-#include "core/formats/settle.h"
+#include "core/formats/read/reader.h"
+#include "core/formats/read/settle.h"
+#include "extension/binding/watched_job.h"
 #include "extension/functions/functions.h"
-#include "extension/schema.h"
-#include "extension/watched_job.h"
+#include "extension/store/schema.h"
 
 namespace scene::sql {
 namespace {

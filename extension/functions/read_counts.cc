@@ -1,5 +1,5 @@
 #include "core/base/options.h"
-#include "core/formats/count_file.h"
+#include "core/formats/read/count_file.h"
 #include "extension/functions/functions.h"
 
 namespace scene::sql {

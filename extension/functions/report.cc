@@ -1,6 +1,6 @@
-#include "extension/audit_run.h"
 #include "extension/functions/functions.h"
-#include "extension/remedies.h"
+#include "extension/functions/shared/audit_run.h"
+#include "extension/store/remedies.h"
 
 namespace scene::sql {
 namespace {

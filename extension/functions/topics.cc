@@ -1,6 +1,6 @@
-#include "extension/count_source.h"
 #include "extension/functions/functions.h"
-#include "extension/stored_model.h"
+#include "extension/store/count_source.h"
+#include "extension/store/stored_model.h"
 
 namespace scene::sql {
 namespace {

@@ -1,8 +1,8 @@
-#include "core/tagging/tagger.h"
-#include "core/words/histogram.h"
+#include "core/features/words/histogram.h"
+#include "core/models/tagger/tagger.h"
 #include "extension/functions/functions.h"
-#include "extension/scene_scan.h"
-#include "extension/word_cache.h"
+#include "extension/functions/shared/scene_scan.h"
+#include "extension/functions/shared/word_cache.h"
 
 namespace scene::sql {
 namespace {

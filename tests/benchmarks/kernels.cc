@@ -11,11 +11,11 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/base/limits.h"
-#include "core/features/word_map.h"
+#include "core/features/classic/word_map.h"
+#include "core/features/words/detectors.h"
 #include "core/formats/files.h"
 #include "core/imaging/picture.h"
 #include "core/kernels/dense_sift.h"
-#include "core/words/detectors.h"
 #include "tests/core/repeatability.h"
 
 extern "C" void openblas_set_num_threads(int threads);

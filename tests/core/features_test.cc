@@ -1,8 +1,8 @@
 #include <opencv2/core.hpp>
 
 #include "core/base/json.h"
-#include "core/features/colour.h"
-#include "core/features/textons.h"
+#include "core/features/classic/colour.h"
+#include "core/features/classic/textons.h"
 #include "core/imaging/outline.h"
 #include "tests/core/support.h"
 

@@ -1,4 +1,4 @@
-#include "core/words/graphs.h"
+#include "core/features/words/graphs.h"
 
 #include <set>
 

@@ -1,7 +1,7 @@
+#include "core/features/words/descriptors.h"
+#include "core/features/words/detectors.h"
+#include "core/features/words/word_tree.h"
 #include "core/kernels/filters.h"
-#include "core/words/descriptors.h"
-#include "core/words/detectors.h"
-#include "core/words/word_tree.h"
 #include "tests/core/repeatability.h"
 #include "tests/core/support.h"
 

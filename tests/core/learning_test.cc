@@ -1,9 +1,9 @@
+#include "core/learning/classification.h"
 #include "core/learning/codebook.h"
 #include "core/learning/network.h"
 #include "core/learning/pool.h"
 #include "core/learning/projection.h"
-#include "core/metrics/classification.h"
-#include "core/metrics/ranking.h"
+#include "core/learning/ranking.h"
 #include "tests/core/support.h"
 
 namespace scene {

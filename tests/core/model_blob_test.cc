@@ -1,8 +1,8 @@
-#include "core/base/model_blob.h"
+#include "core/archive/model_blob.h"
 
 #include "core/audit/checks.h"
-#include "core/vsim/judgement.h"
-#include "core/vsim/training.h"
+#include "core/models/vsim/judgement.h"
+#include "core/models/vsim/training.h"
 #include "tests/core/support.h"
 
 namespace scene::vsim {

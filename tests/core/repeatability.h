@@ -3,7 +3,7 @@
 #include <Eigen/LU>
 #include <opencv2/imgproc.hpp>
 
-#include "core/words/scale_space.h"
+#include "core/features/words/scale_space.h"
 
 // Mikolajczyk and others' measure of a detector, under an affine warp.
 namespace scene::words {

@@ -1,6 +1,6 @@
 #include "core/learning/fisher.h"
 #include "core/learning/linear.h"
-#include "core/tagging/dictionary.h"
+#include "core/models/tagger/dictionary.h"
 #include "tests/core/support.h"
 
 namespace scene::tagging {

@@ -11,7 +11,7 @@
 #include <fstream>
 #include <iostream>
 
-#include "core/base/model_blob.h"
+#include "core/archive/model_blob.h"
 #include "core/formats/files.h"
 
 namespace {

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+
+#include "core/base/json.h"
+#include "core/base/options.h"
+#include "core/corpus/scene.h"
+#include "core/features/words/delaunay.h"
+#include "core/features/words/descriptors.h"
+#include "core/features/words/word_tree.h"
+
+namespace scene::words {
+
+constexpr int32_t kMostWords = 10'000;
+
+struct CodebookSettings {
+  Detector detector = kSift;
+  int32_t words = 1000;
+  bool tree = false;
+  bool upright = true;
+
+  static CodebookSettings from(Options& options, CodebookSettings defaults);
+  Json to_json() const;
+  bool operator==(const CodebookSettings&) const = default;
+
+  static auto fields(auto& self) {
+    return std::tie(self.detector, self.words, self.tree, self.upright);
+  }
+};
+
+// The visual words of one picture.
+struct Words {
+  // Places are in these parts of a pixel of the image's frame.
+  static constexpr double kParts = 16;
+
+  std::vector<Point> places;
+  std::vector<float> scales;
+  std::vector<int32_t> words;
+  // Of a dense grid.
+  int32_t columns = 0;
+  // The side of a square as large as the frame.
+  double frame_side = 0;
+};
+
+struct Codebook {
+  static constexpr const char* kKind = "codebook";
+
+  CodebookSettings settings;
+  uint64_t seed = 0;
+  // What it was learnt from.
+  int64_t pictures = 0;
+  int64_t descriptors = 0;
+  WordTree tree;
+  // Derived: the same for codebooks that give the same words.
+  uint64_t key = 0;
+
+  // The scene has a picture.
+  Words words_of(const Scene& scene, const SceneContent& content, Job& job) const;
+
+  static auto fields(auto& self) {
+    return std::tie(self.settings, self.seed, self.pictures, self.descriptors, self.tree);
+  }
+  void restore();
+};
+
+// Gives the words of a scene that has a picture, perhaps from a cache. Any thread may call it.
+using WordSource =
+    std::function<std::shared_ptr<const Words>(const Codebook&, const Scene&, const SceneContent&)>;
+
+// For each image that has a picture, a scene without regions. They are shuffled by name, so that
+// the first few are a fair sample. Fails if there is none.
+std::vector<Scene> shuffled_pictures(std::span<const Image> images, uint64_t seed);
+
+// Learns from the first of these scenes, which all have pictures.
+Codebook train_codebook(std::span<const Scene> scenes, const ContentLoader& load,
+                        const CodebookSettings& settings, uint64_t seed, Job& job);
+
+// The options and sizes, as JSON.
+std::string describe(const Codebook& codebook);
+
+}  // namespace scene::words

@@ -1,0 +1,72 @@
+// The XML files of MIT's LabelMe.
+#include "core/formats/read/image_files.h"
+#include "core/formats/read/xml_file.h"
+#include "core/formats/shapes.h"
+
+namespace scene::formats {
+namespace {
+
+DatasetObject read_object(XmlNode element) {
+  DatasetObject object;
+  object.label = text_in(element, "name");
+  if (object.label.empty()) add_flaw(object.flaw, "it has no name");
+  object.attributes = attributes_text(unused_parts(element, {"name", "deleted", "polygon"}));
+  if (const XmlNode box = child(child(element, "segm"), "box")) {
+    object.box = corners_in(box);
+    return object;
+  }
+  std::vector<Polygon> polygons;
+  for (const XmlNode part : children(element, "polygon")) {
+    Polygon& polygon = polygons.emplace_back();
+    for (const XmlNode point : children(part, "pt"))
+      polygon.emplace_back(number_in(point, "x"), number_in(point, "y"));
+  }
+  if (text_in(element, "type") == "bounding_box" && polygons.size() == 1) {
+    set_points(object, polygons.front());
+  } else {
+    set_polygons(object, std::move(polygons));
+  }
+  return object;
+}
+
+DatasetImage read_annotation(XmlNode root) {
+  DatasetImage image;
+  image.name = text_in(root, "filename");
+  image.width = optional_number_in(child(root, "imagesize"), "ncols");
+  image.height = optional_number_in(child(root, "imagesize"), "nrows");
+  image.attributes = attributes_text(unused_parts(root, {"filename", "imagesize", "object"}));
+  size_t number = 0;
+  for (const XmlNode element : children(root, "object")) {
+    ++number;
+    if (text_in(element, "deleted") != "1")
+      image.objects.push_back(within([&] { return read_object(element); }, "object ", number));
+  }
+  return image;
+}
+
+std::optional<DatasetImage> read_file(const fs::path& file) {
+  const pugi::xml_document document = read_xml(file);
+  const XmlNode root = document.document_element();
+  if (!is_named(root, "annotation") || !child(child(root, "object"), "bndbox").empty())
+    return std::nullopt;
+  return within([&] { return read_annotation(root); }, in_quotes(file));
+}
+
+bool is_labelme_xml(const fs::path& file) {
+  const std::string opening = xml_opening(file);
+  return contains(opening, "<annotation") && !contains(opening, "<bndbox") &&
+         (contains(opening, "<imagesize") || contains(opening, "<pt>") ||
+          contains(opening, "<segm>"));
+}
+
+}  // namespace
+
+const Reader kLabelMeXmlReader{
+    .name = "labelme_xml",
+    .find = [](const Input& input) { return input.files_where(is_labelme_xml, 1); },
+    .read =
+        [](const Input& input, const std::vector<fs::path>& /*found*/) {
+          return std::vector{read_image_files(input, {".xml", false, read_file})};
+        }};
+
+}  // namespace scene::formats

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+
+#include "core/formats/read/reader.h"
+
+// Which files make up a YOLO data set, in Ultralytics' layouts and in Darknet's.
+namespace scene::formats {
+
+struct YoloLayout {
+  struct Entry {
+    // Without objects.
+    DatasetImage image;
+    // Empty if the picture has none.
+    fs::path label_file;
+  };
+
+  // The file that declares the data set, or else its folder.
+  fs::path origin;
+  std::map<int64_t, std::string> names;
+  // How many numbers follow the box in a row of a pose data set.
+  size_t keypoint_values = 0;
+  std::map<std::string, std::vector<uint16_t>> pose;
+  std::vector<Entry> entries;
+  std::vector<std::string> flaws;
+};
+
+std::vector<fs::path> find_yolo(const Input& input);
+YoloLayout yolo_layout(const Input& input, const std::vector<fs::path>& found);
+
+}  // namespace scene::formats

@@ -1,0 +1,73 @@
+#include "core/models/presence/image_evidence.h"
+
+#include "core/base/limits.h"
+#include "core/models/detection/rescoring.h"
+
+namespace scene::vsim {
+
+Scene whole_picture(const Scene& scene) {
+  Scene whole = scene;
+  whole.regions = {{.box = {0, 0, limits::kCoordinate, limits::kCoordinate}}};
+  whole.box_claims.clear();
+  return whole;
+}
+
+ImageEvidence evidence_of_scene(const Model& model, const Scene& scene, int fold,
+                                const Row& picture) {
+  ImageEvidence evidence{.fold = fold};
+  evidence.rows[ImageEvidence::kPicture] = picture;
+  if (!scene.claims.empty()) {
+    evidence.rows[ImageEvidence::kClaims] =
+        image_claim_odds(scene, model.image_scale, model.presence.labels);
+  }
+  return evidence;
+}
+
+ImageEvidence evidence_of_picture(const Model& model, const Scene& scene,
+                                  const SceneContent& content, Job& job) {
+  const SceneState state = prepare(model, whole_picture(scene), {content.pixels, {{}}}, job);
+  return evidence_of_scene(model, scene, state.fold, state.picture());
+}
+
+void add_regions(const Model& model, const Matrix& beliefs, ImageEvidence& evidence) {
+  const Row absent = (1 - beliefs.array()).colwise().prod();
+  Row& found = evidence.rows[ImageEvidence::kRegions];
+  // A label that only tags have is not for the regions to speak of, so it keeps its rate.
+  found = model.presence.labels.count_row() / static_cast<float>(model.presence.images);
+  for (Index label = 0; label < absent.size(); ++label) {
+    found(model.presence.labels.number_of(model.labels[label])) = 1 - absent(label);
+  }
+}
+
+void add_detections(const Model& model, std::span<const BoxClaim> rescored,
+                    ImageEvidence& evidence) {
+  Row& found = evidence.rows[ImageEvidence::kDetections];
+  if (found.size() == 0) found.setZero(model.presence.labels.size());
+  for (const auto& [box, claim] : rescored) {
+    const int label = model.presence.labels.number_of(claim.label);
+    if (label >= 0) found(label) += (1 - found(label)) * static_cast<float>(claim.score);
+  }
+}
+
+ImageEvidence gather_evidence(const Model& model, const Image& image, const ImageContent& content,
+                              const PosteriorSource& posterior_of, Job& job) {
+  if (image.front().regions.empty())
+    return evidence_of_picture(model, image.front(), content.front(), job);
+  ImageEvidence evidence;
+  for (size_t index = 0; index < image.size(); ++index) {
+    const Scene& scene = image[index];
+    const bool first_regions =
+        model.has_regions() && evidence.rows[ImageEvidence::kRegions].size() == 0;
+    if (index > 0 && !scene.is_detections() && !first_regions) continue;
+    const auto posterior = posterior_of(scene, content[index]);
+    if (index == 0) evidence = evidence_of_scene(model, scene, posterior->fold, posterior->picture);
+    if (scene.is_detections()) {
+      add_detections(model, rescore(model, scene, *posterior), evidence);
+    } else if (first_regions) {
+      add_regions(model, posterior->joint, evidence);
+    }
+  }
+  return evidence;
+}
+
+}  // namespace scene::vsim

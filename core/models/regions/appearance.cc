@@ -1,0 +1,101 @@
+#include "core/models/regions/appearance.h"
+
+#include "core/features/geometry.h"
+#include "core/kernels/elementwise.h"
+
+namespace scene::vsim {
+namespace {
+
+NetworkInputs gather_inputs(const SceneState& scene, bool with_surroundings) {
+  constexpr float kMissingRate = 0.05F;
+  const Matrix geometry = expanded_geometry(scene.features.boxes);
+  const Matrix layout =
+      with_surroundings ? layout_features(scene.features.boxes) : Matrix(scene.regions(), 0);
+  std::vector parts{&geometry, &layout};
+  Index next = geometry.cols() + layout.cols();
+  std::vector<InputGroup> groups{{next, 0, kMissingRate}};
+  // In order of name, which puts the user's spaces after the picture's.
+  for (const auto& [name, values] : scene.features.spaces) {
+    if (name == spaces::kGeometry || !(with_surroundings || describes_region(name))) continue;
+    if (name.starts_with(spaces::kVectorPrefix)) groups.push_back({next, 0, kMissingRate});
+    groups.back().count += values.rows.cols();
+    next += values.rows.cols();
+    parts.push_back(&values.rows);
+  }
+  return {side_by_side(parts), groups};
+}
+
+}  // namespace
+
+Terms no_terms(const Model& model, const SceneState& scene) {
+  Terms terms;
+  terms.gates = Matrix::Ones(scene.regions(), model.settings.paper ? 1 : 3);
+  for (Index region = 0; !model.settings.paper && region < scene.regions(); ++region) {
+    terms.gates(region, 1) = relative_size(scene.features.boxes[region]);
+    terms.gates(region, 2) =
+        std::log(static_cast<float>(std::min<Index>(scene.regions(), 50))) / 2 - 1;
+  }
+  return terms;
+}
+
+Matrix log_ratios(const Matrix& probabilities, const Row& prior) {
+  // No single term can rule a label out.
+  constexpr float kLeastRatio = 1e-3F;
+  Matrix ratios = (probabilities.array().rowwise() / prior.array()).max(0) + kLeastRatio;
+  kernels::log_in_place(cells(ratios));
+  return ratios;
+}
+
+Matrix network_term(const Model& model, const FoldedNetwork& network, const Matrix& inputs,
+                    int fold) {
+  return network.predict(inputs, fold).rowwise() - model.log_prior;
+}
+
+NetworkInputs region_inputs(const SceneState& scene) { return gather_inputs(scene, false); }
+
+NetworkInputs surroundings_inputs(const SceneState& scene) { return gather_inputs(scene, true); }
+
+SceneNeighborhoods find_neighborhoods(const Model& model, const SceneState& scene, Job& job) {
+  SceneNeighborhoods found;
+  for (const NeighborLda& space : model.neighbor_models)
+    found.push_back(space.neighborhoods(scene, job));
+  return found;
+}
+
+Terms appearance_terms(const Model& model, const SceneState& scene,
+                       const SceneNeighborhoods& neighborhoods, Job& job) {
+  Terms terms = no_terms(model, scene);
+  for (size_t index = 0; index < model.neighbor_models.size(); ++index) {
+    const NeighborLda& space = model.neighbor_models[index];
+    terms.add("nnlda:" + space.space,
+              log_ratios(
+                  space.predict(scene, neighborhoods[index], model.references, model.settings, job),
+                  model.prior));
+  }
+  if (!model.region_network.empty()) {
+    terms.add("region_network",
+              network_term(model, model.region_network, region_inputs(scene).rows, scene.fold));
+  }
+  return terms;
+}
+
+void view_surroundings(const Model& model, SceneState& scene) {
+  if (model.surroundings_network.empty()) return;
+  scene.surroundings =
+      network_term(model, model.surroundings_network, surroundings_inputs(scene).rows, scene.fold);
+}
+
+void add_own_terms(const Model& model, const SceneState& scene, Terms& terms) {
+  terms.add("appearance", scene.appearance);
+  if (!model.surroundings_network.empty()) terms.add("surroundings", scene.surroundings);
+  // A detector's word is taken as it stands until training shows its worth.
+  terms.add("detector",
+            scene.box_claims.size() > 0 ? scene.box_claims
+                                        : Matrix::Zero(scene.regions(), model.labels.size()),
+            1);
+  if (model.evidence.image_claims)
+    terms.add("image_score", scene.image_claims.replicate(scene.regions(), 1));
+  terms.add("prior", model.log_prior.replicate(scene.regions(), 1));
+}
+
+}  // namespace scene::vsim

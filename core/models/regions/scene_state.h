@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "core/corpus/labels.h"
+#include "core/features/classic/raw_features.h"
+#include "core/learning/folds.h"
+#include "core/models/regions/relations.h"
+
+namespace scene::vsim {
+
+// What inference has worked out about one scene so far. Training and scoring take it through the
+// same stages. Matrices have a row a region.
+struct SceneState {
+  SceneFeatures features;
+  ImageKey key;
+  int fold = 0;
+  // The given labels as the model numbers them, or -1.
+  std::vector<int> labels;
+  std::vector<Fellows> fellows;
+
+  // Each is empty where there is none, or the model has no use for it. The claims about the boxes,
+  // as log ratios; for each label, those about the image, and whether it is a tag; all its tags.
+  Matrix box_claims;
+  Row image_claims;
+  Row tagged;
+  Row tags;
+
+  // Log ratios to the prior: from the region alone, and from it in its surroundings.
+  Matrix appearance;
+  Matrix surroundings;
+  // The current probabilities, for which no given label was read.
+  Matrix beliefs;
+
+  Index regions() const { return std::ssize(features.boxes); }
+  // The whole picture's features, or none.
+  Row picture() const {
+    const auto found = features.spaces.find(spaces::kImage);
+    return found != features.spaces.end() && found->second.present.front()
+               ? Row(found->second.rows.row(0))
+               : Row();
+  }
+};
+
+}  // namespace scene::vsim

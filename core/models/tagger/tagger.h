@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/corpus/labels.h"
+#include "core/learning/folds.h"
+#include "core/models/tagger/appearance.h"
+#include "core/models/tagger/dictionary.h"
+
+namespace scene::tagging {
+
+// What the classifier reads of a picture, unless it is the author-topic model.
+struct Inputs {
+  counts::Model topics;
+  // Standardise the roots of the topics' weights.
+  Row mean;
+  Row scale;
+  Appearance appearance;
+
+  Index length() const { return mean.size() + appearance.length(); }
+  // A row an image.
+  Matrix join(const Matrix& mixtures, const Matrix& looks) const;
+
+  static auto fields(auto& self) {
+    return std::tie(self.topics, self.mean, self.scale, self.appearance);
+  }
+  void restore() const;
+};
+
+// Tags whole pictures. docs/tagging.md describes it.
+struct Tagger {
+  static constexpr const char* kKind = "tagger";
+
+  Settings settings;
+  // Counted in images.
+  Labels labels;
+  int32_t images = 0;
+  words::Codebook codebook;
+  FoldMap folds;
+  // Either one set of inputs, with a classifier for each fold; or the labels' topics for each fold.
+  std::vector<Inputs> inputs;
+  FoldedNetwork classifier;
+  std::vector<LabelTopics> label_topics;
+  // For each label, the slope and the offset that turn a score into log odds.
+  Matrix calibration;
+  // The mean over labels of the ROC AUC on the training images, out of fold; or zero without one.
+  double fold_auc = 0;
+
+  // P(the label is in the image). Without a picture, that is how often it was in training.
+  Row probabilities(const Scene& scene, const SceneContent& content,
+                    const words::WordSource& words_of) const;
+
+  static auto fields(auto& self) {
+    return std::tie(self.settings, self.labels, self.images, self.codebook, self.folds, self.inputs,
+                    self.classifier, self.label_topics, self.calibration, self.fold_auc);
+  }
+  void restore() const;
+};
+
+// The options, sizes and out-of-fold score, as JSON.
+std::string describe(const Tagger& tagger);
+
+}  // namespace scene::tagging

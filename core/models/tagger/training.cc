@@ -1,0 +1,208 @@
+#include "core/models/tagger/training.h"
+
+#include "core/base/hash.h"
+#include "core/base/limits.h"
+#include "core/learning/linear.h"
+#include "core/learning/logistic.h"
+#include "core/learning/ranking.h"
+
+namespace scene::tagging {
+namespace {
+
+Labels labels_of(std::span<const Scene> scenes) {
+  std::map<std::string, int32_t> counted;
+  for (const Scene& scene : scenes) {
+    for (const std::string& label : std::set(scene.tags.begin(), scene.tags.end()))
+      ++counted[label];
+  }
+  if (counted.size() > limits::kLabels)
+    fail("the images have ", counted.size(), " labels; the limit is ", limits::kLabels);
+  return Labels::of(counted);
+}
+
+NetworkRecipe recipe_for(const Settings& settings) {
+  if (settings.classifier == kLogistic)
+    return {.hidden = {},
+            .epochs = 20,
+            .learning_rate = 3e-3F,
+            .weight_decay = 0.5F,
+            .input_dropout = settings.appearance ? 0.3F : 0};
+  return {.hidden = {512},
+          .epochs = 16,
+          .weight_decay = 0.5F,
+          .input_dropout = 0.3F,
+          .hidden_dropout = 0.5F};
+}
+
+class Trainer {
+ public:
+  Trainer(std::vector<Scene> scenes, const ContentLoader& load, const Settings& settings, Job& job)
+      : scenes_(std::move(scenes)), load_(load), settings_(settings), job_(job) {
+    tagger_.settings = settings;
+    tagger_.labels = labels_of(scenes_);
+    tagger_.images = static_cast<int32_t>(scenes_.size());
+    present_.setZero(tagger_.images, tagger_.labels.size());
+    for (Index image = 0; image < present_.rows(); ++image) {
+      for (const std::string& tag : scenes_[image].tags)
+        present_(image, tagger_.labels.number_of(tag)) = 1;
+    }
+    scores_.resizeLike(present_);
+    const Row counts = tagger_.labels.count_row();
+    log_odds_ = ((counts.array() + 0.5F) / (tagger_.images + 0.5F - counts.array())).log();
+  }
+
+  Tagger train(const words::Codebook* codebook, const words::WordSource& words_of) {
+    tagger_.codebook =
+        codebook != nullptr
+            ? *codebook
+            : words::train_codebook(scenes_, load_, settings_.codebook, settings_.seed, job_);
+    count_words(words_of);
+    if (settings_.classifier == kAuthorTopic) {
+      learn_labels_as_authors();
+    } else {
+      learn_classifier(learn_inputs());
+    }
+    calibrate();
+    return std::move(tagger_);
+  }
+
+ private:
+  void count_words(const words::WordSource& words_of) {
+    histograms_.resize(scenes_.size());
+    std::vector<ImageKey> keys(scenes_.size());
+    job_.begin("counting words", scenes_.size());
+    for_each_content(scenes_, load_, job_, [&](size_t image, const SceneContent& content) {
+      keys[image] = ImageKey::of(scenes_[image], content);
+      histograms_[image] =
+          words::histogram(*words_of(tagger_.codebook, scenes_[image], content), settings_.graph);
+    });
+    tagger_.folds = FoldMap::deal(keys, settings_.folds);
+    inside_.resize(settings_.folds);
+    outside_.resize(settings_.folds);
+    for (Index image = 0; image < std::ssize(keys); ++image) {
+      const int own = tagger_.folds.fold_of(keys[image]);
+      for (int fold = 0; fold < settings_.folds; ++fold)
+        (fold == own ? inside_ : outside_)[fold].push_back(image);
+    }
+    if (outside_[0].empty())
+      fail("nothing to train on: a tagger needs two different pictures with a given label");
+  }
+
+  void learn_labels_as_authors() {
+    for (int fold = 0; fold < settings_.folds; ++fold) {
+      const LabelTopics& part = tagger_.label_topics.emplace_back(
+          learn_label_topics(histograms_, present_, outside_[fold], settings_, job_));
+      job_.run("scoring a fold", inside_[fold].size(), [&](size_t index) {
+        const Index image = inside_[fold][index];
+        scores_.row(image) = part.scores_of(histograms_[image]);
+      });
+    }
+  }
+
+  Matrix learn_inputs() {
+    Inputs& inputs = tagger_.inputs.emplace_back();
+    inputs.topics = learn_topics(histograms_, settings_, job_);
+    Matrix mixtures(tagger_.images, settings_.topics);
+    job_.run("placing images in topics", histograms_.size(), [&](size_t image) {
+      mixtures.row(static_cast<Index>(image)) =
+          mixture_of(inputs.topics, settings_.pairs, histograms_[image]);
+    });
+    histograms_ = {};
+    inputs.mean = mixtures.cwiseSqrt().colwise().mean();
+    inputs.scale =
+        ((mixtures.cwiseSqrt().rowwise() - inputs.mean).array().square().colwise().mean() + 1e-4F)
+            .rsqrt();
+    LearntAppearance learnt{{}, Matrix(tagger_.images, 0)};
+    if (settings_.appearance) learnt = learn_appearance(scenes_, load_, settings_.seed, job_);
+    inputs.appearance = std::move(learnt.appearance);
+    return inputs.join(mixtures, learnt.features);
+  }
+
+  Network fit_linear(const Matrix& inputs, const Matrix& present) {
+    if (settings_.classifier == kNaiveBayes) return {{fit_naive_bayes(inputs, present)}};
+    const float cost = 0.01F / static_cast<float>(inputs.cols());
+    return {{fit_svm(inputs, present, cost, settings_.seed, job_)}};
+  }
+
+  void learn_classifier(const Matrix& inputs) {
+    constexpr const char* kStage = "learning to tag";
+    if (settings_.classifier == kLogistic || settings_.classifier == kNetwork) {
+      std::vector<FoldedExamples> examples;
+      examples.reserve(inside_.size());
+      for (const std::vector<Index>& rows : inside_) {
+        examples.push_back({static_cast<int>(examples.size()),
+                            inputs(rows, Eigen::all),
+                            {},
+                            present_(rows, Eigen::all)});
+      }
+      tagger_.classifier = train_folded(examples, settings_.folds, log_odds_, recipe_for(settings_),
+                                        settings_.seed, kStage, job_);
+    } else {
+      job_.begin(kStage, outside_.size());
+      for (const std::vector<Index>& rows : outside_) {
+        tagger_.classifier.parts.push_back(
+            fit_linear(inputs(rows, Eigen::all), present_(rows, Eigen::all)));
+        job_.advance();
+      }
+    }
+    for (int fold = 0; fold < settings_.folds; ++fold) {
+      scores_(inside_[fold], Eigen::all) =
+          tagger_.classifier.logits(inputs(inside_[fold], Eigen::all), fold);
+      job_.checkpoint();
+    }
+  }
+
+  // Platt's method on the scores out of fold. A rare label keeps a moderate slope, and no label's
+  // order is ever reversed.
+  void calibrate() {
+    constexpr float kLeastSlope = 0.01F;
+    tagger_.calibration.resize(2, present_.cols());
+    std::vector<double> areas(present_.cols());
+    job_.run("calibrating", areas.size(), [&](size_t index) {
+      const auto label = static_cast<Index>(index);
+      const Eigen::ArrayXf scores = scores_.col(label);
+      const float mean = scores.mean();
+      const float spread = std::sqrt((scores - mean).square().mean()) + 1e-4F;
+      Matrix rows = Matrix::Ones(scores.size(), 2);
+      rows.col(0) = (scores - mean) / spread;
+      const Eigen::ArrayX<uint8_t> outcomes = present_.col(label).cast<uint8_t>();
+      const Row fitted = fit_logistic(rows, cells(outcomes), Row{{1, log_odds_(label)}}, 0.5, job_);
+      const float slope = std::max(fitted(0), kLeastSlope) / spread;
+      tagger_.calibration.col(label) << slope, fitted(1) - slope * mean;
+      Ranking ranking;
+      for (Index image = 0; image < scores.size(); ++image)
+        ranking.add(scores(image), outcomes(image) > 0);
+      areas[index] = ranking.negatives.empty() ? -1 : roc_auc(std::move(ranking));
+    });
+    std::erase(areas, -1);
+    for (const double area : areas) tagger_.fold_auc += area / static_cast<double>(areas.size());
+  }
+
+  std::vector<Scene> scenes_;
+  const ContentLoader& load_;
+  const Settings& settings_;
+  Job& job_;
+  Tagger tagger_;
+  // Images x labels: the truth, and the scores out of fold.
+  Matrix present_;
+  Matrix scores_;
+  Row log_odds_;
+  std::vector<Document> histograms_;
+  // The images of each fold, and all the others.
+  std::vector<std::vector<Index>> inside_;
+  std::vector<std::vector<Index>> outside_;
+};
+
+}  // namespace
+
+Tagger train(std::span<const Image> images, const ContentLoader& load, const Settings& settings,
+             const words::Codebook* codebook, const words::WordSource& words_of, Job& job) {
+  std::vector<Scene> scenes = words::shuffled_pictures(images, settings.seed);
+  // An image without labels may only be one that nobody has labelled.
+  std::erase_if(scenes, [](const Scene& scene) { return scene.tags.empty(); });
+  if (scenes.empty())
+    fail("nothing to train on: no chosen image has both a picture and a given label");
+  return Trainer(std::move(scenes), load, settings, job).train(codebook, words_of);
+}
+
+}  // namespace scene::tagging

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/archive/archive.h"
+#include "core/topics/mixture_index.h"
+
+namespace scene::vsim {
+
+// The training images, searchable by their mixtures of topics.
+struct Gallery {
+  std::vector<std::string> images;
+  MixtureIndex mixtures;
+
+  static auto fields(auto& self) { return std::tie(self.images, self.mixtures); }
+  void restore() const {
+    require_intact(mixtures.points.index.size() == images.size(), "the training images");
+  }
+};
+
+}  // namespace scene::vsim

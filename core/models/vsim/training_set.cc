@@ -1,0 +1,142 @@
+#include "core/models/vsim/training_set.h"
+
+#include <set>
+
+#include "core/base/hash.h"
+#include "core/base/limits.h"
+#include "core/models/presence/image_evidence.h"
+#include "core/models/vsim/judgement.h"
+
+namespace scene::vsim {
+namespace {
+
+using Counts = std::map<std::string, int32_t>;
+
+// Its tags, and the labels of its regions that are no crowds.
+std::vector<std::string> trained_labels(const Image& image) {
+  std::vector<std::string> labels = image.front().tags;
+  for (const Scene& scene : image) {
+    for (const Region& region : scene.regions) {
+      if (region.is_judged()) labels.push_back(region.label);
+    }
+  }
+  return labels;
+}
+
+std::vector<Image> choose_images(std::vector<Image> images, Model& model) {
+  std::vector<std::tuple<uint64_t, std::string_view, Image*>> order;
+  order.reserve(images.size());
+  for (Image& image : images) {
+    order.emplace_back(hash_of(model.settings.seed, image.front().image), image.front().image,
+                       &image);
+  }
+  std::ranges::sort(order);
+  Counts examples;
+  Counts images_with;
+  std::vector<Image> chosen;
+  size_t taken = 0;
+  for (const auto& [hash, name, image] : order) {
+    const std::vector<std::string> labels = trained_labels(*image);
+    // Past the budget, an image still comes in for a label that has few examples so far.
+    constexpr int kFewExamples = 20;
+    const auto is_wanted = [&](const std::string& label) {
+      return std::cmp_less(taken, model.settings.max_regions) || examples[label] < kFewExamples;
+    };
+    if (std::ranges::none_of(labels, is_wanted)) {
+      model.regions_left_out += std::ssize(labels);
+      continue;
+    }
+    for (const std::string& label : labels) ++examples[label];
+    for (const std::string& label : std::set(labels.begin(), labels.end())) ++images_with[label];
+    for (const Scene& scene : *image) taken += is_judged(scene) ? scene.regions.size() : 0;
+    taken += std::ranges::any_of(*image, is_judged) ? 0 : labels.size();
+    chosen.push_back(std::move(*image));
+  }
+  if (chosen.empty()) fail("nothing to train on: no chosen region or image has a given label");
+  if (images_with.size() > limits::kLabels) {
+    fail("the corpus has ", images_with.size(), " labels; the limit is ", limits::kLabels);
+  }
+  model.presence.labels = Labels::of(images_with);
+  model.presence.images = static_cast<int32_t>(chosen.size());
+  return chosen;
+}
+
+void survey_evidence(const TrainingSet& set, Model& model) {
+  std::vector<double> box_scores;
+  std::vector<double> image_scores;
+  for (size_t index = 0; index < set.scenes.size(); ++index) {
+    const Scene& scene = set.scenes[index];
+    for (const BoxClaim& claim : scene.box_claims) box_scores.push_back(claim.claim.score);
+    for (const Claim& claim : scene.claims) image_scores.push_back(claim.score);
+    if (index >= set.region_scenes) continue;
+    model.evidence.box_claims |= !scene.box_claims.empty();
+    model.evidence.image_claims |= !scene.claims.empty();
+    model.evidence.tags |= !scene.tags.empty();
+  }
+  model.box_scale = ScoreScale::of(box_scores);
+  model.image_scale = ScoreScale::of(image_scores);
+}
+
+}  // namespace
+
+size_t scenes_for(std::span<const Scene> scenes, size_t regions) {
+  size_t count = 0;
+  for (size_t sum = 0; count < scenes.size() && sum < regions; ++count)
+    sum += scenes[count].regions.size();
+  return count;
+}
+
+TrainingSet choose_training_set(std::vector<Image> images, Model& model) {
+  TrainingSet set;
+  set.images = choose_images(std::move(images), model);
+  set.scenes_of_image.resize(set.images.size());
+  Counts counts;
+  for (size_t image = 0; image < set.images.size(); ++image) {
+    for (const Scene& scene : set.images[image]) {
+      if (!is_judged(scene)) continue;
+      set.scenes_of_image[image].push_back(set.scenes.size());
+      std::erase_if(set.scenes.emplace_back(scene).regions, std::mem_fn(&Region::crowd));
+      for (const Region& region : set.scenes.back().regions) {
+        if (region.is_judged()) ++counts[region.label];
+      }
+    }
+  }
+  set.region_scenes = set.scenes.size();
+  for (size_t image = 0; image < set.images.size(); ++image) {
+    if (!set.scenes_of_image[image].empty()) continue;
+    set.scenes_of_image[image].push_back(set.scenes.size());
+    set.scenes.push_back(whole_picture(set.images[image].front()));
+  }
+  model.labels = counts.empty() ? model.presence.labels : Labels::of(counts);
+  model.derive_prior();
+  survey_evidence(set, model);
+  return set;
+}
+
+void extract_features(TrainingSet& set, const ContentLoader& load, Model& model, Job& job) {
+  // The region that stands for a whole picture is not stored.
+  const ContentLoader load_any = [&](const Scene& scene) {
+    return is_judged(scene) ? load(scene)
+                            : SceneContent{load({scene.image_id, scene.image}).pixels, {{}}};
+  };
+  std::vector<ImageKey> image_keys(set.scenes.size());
+  set.keys.resize(set.scenes.size());
+  LearntFeatures learnt =
+      learn_features(set.scenes, load_any, model.settings.paper, model.settings.seed, job,
+                     [&](size_t scene, const SceneContent& content) {
+                       image_keys[scene] = ImageKey::of(set.scenes[scene], content);
+                       set.keys[scene] = hash_of_inputs(set.scenes[scene], content, true);
+                     });
+  model.extractor = std::move(learnt.extractor);
+  model.folds = FoldMap::deal(image_keys, model.settings.folds);
+  set.states.resize(set.scenes.size());
+  job.run("reading the evidence", set.scenes.size(), [&](size_t scene) {
+    SceneState& state = set.states[scene];
+    state.features = std::move(learnt.scenes[scene]);
+    state.key = image_keys[scene];
+    state.fold = model.folds.fold_of(state.key);
+    read_evidence(model, set.scenes[scene], true, state, job);
+  });
+}
+
+}  // namespace scene::vsim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/models/vsim/model.h"
+
+namespace scene::vsim {
+
+// What a model is trained on. It is shuffled by name, so that any first few are a fair sample.
+struct TrainingSet {
+  std::vector<Image> images;
+  // First the scenes with labelled regions, without their crowds. Then whole_picture() of each
+  // image that has only tags.
+  std::vector<Scene> scenes;
+  size_t region_scenes = 0;
+  // For each image, the places of its scenes in `scenes`.
+  std::vector<std::vector<size_t>> scenes_of_image;
+  // For each scene.
+  std::vector<SceneState> states;
+  std::vector<uint64_t> keys;
+};
+
+// Applies max_regions. Sets the model's labels, its scales, and which evidence it learns from.
+TrainingSet choose_training_set(std::vector<Image> images, Model& model);
+
+// Sets the model's extractor and folds, and the set's states and keys.
+void extract_features(TrainingSet& set, const ContentLoader& load, Model& model, Job& job);
+
+// How many scenes from the start it takes to reach this many regions.
+size_t scenes_for(std::span<const Scene> scenes, size_t regions);
+
+}  // namespace scene::vsim

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <algorithm>
+
+#include "core/models/presence/image_evidence.h"
+#include "extension/binding/watched_job.h"
+#include "extension/store/corpus.h"
+#include "extension/store/stored_model.h"
+
+namespace scene::sql {
+
+// The options and state of a call that applies a model to the chosen images.
+class SceneWork {
+ public:
+  // Reads its own options last, and rejects any that nobody has read.
+  SceneWork(const TableCall& call, Options& options, bool use_labels,
+            unsigned kinds = StoredModel::kVsim);
+
+  Connection& connection() { return connection_; }
+  const StoredModel& stored() const { return stored_; }
+  const Labels& presence_labels() const;
+  const vsim::Model& model() const { return *stored_.model; }
+  Corpus& corpus() { return corpus_; }
+  WatchedJob& job() { return job_; }
+  bool use_labels() const { return use_labels_; }
+
+  // The next few images; none at the end. Batches start small, for the sake of LIMIT.
+  std::vector<Image> next_batch();
+
+  // These may be called from any thread.
+  // Covers the model, and all that it reads of the scene.
+  uint64_t cache_key(const Scene& scene, const SceneContent& content) const;
+  vsim::SceneState prepared(const Scene& scene, const SceneContent& content);
+  std::shared_ptr<const vsim::Posterior> posterior(const Scene& scene, const SceneContent& content);
+  // For each of the labels of whole images. The work must not use labels.
+  Row presence(const Image& image, const ImageContent& content);
+  // Super-topics x topics.
+  Matrix mixture(const Image& image, const ImageContent& content);
+
+ private:
+  struct Choices {
+    Selection selection;
+    int threads;
+  };
+  static Choices read_choices(Options& options);
+  SceneWork(const TableCall& call, const Choices& choices, bool use_labels, unsigned kinds);
+
+  Connection& connection_;
+  bool use_labels_;
+  StoredModel stored_;
+  Corpus corpus_;
+  WatchedJob job_;
+  size_t next_image_ = 0;
+};
+
+// A scan that computes a result for each image, in parallel, and turns it into rows piece by piece.
+template <class Result>
+class ImageScan : public Scan {
+ public:
+  bool produce(std::vector<Values>& rows) final {
+    if (image_ < images_.size()) {
+      if (!add_rows(images_[image_], results_[image_], rows)) ++image_;
+      return true;
+    }
+    images_ = work_.next_batch();
+    image_ = 0;
+    results_.assign(images_.size(), {});
+    for_each_image(images_, work_.corpus().loader(), work_.job(),
+                   [this](size_t index, const ImageContent& content) {
+                     results_[index] = compute(images_[index], content);
+                   });
+    work_.job().clear_progress();
+    return !images_.empty();
+  }
+
+ protected:
+  ImageScan(const TableCall& call, Options& options, bool use_labels,
+            unsigned kinds = StoredModel::kVsim)
+      : work_(call, options, use_labels, kinds) {}
+
+  SceneWork& work() { return work_; }
+
+ private:
+  // From any thread.
+  virtual Result compute(const Image& image, const ImageContent& content) = 0;
+  // True if the image has more rows to come.
+  virtual bool add_rows(const Image& image, const Result& result, std::vector<Values>& rows) = 0;
+
+  SceneWork work_;
+  std::vector<Image> images_;
+  std::vector<Result> results_;
+  size_t image_ = 0;
+};
+
+// The same with a result for each scene that has regions, and rows for each region.
+template <class Result>
+class RegionScan : public ImageScan<std::vector<Result>> {
+ protected:
+  using ImageScan<std::vector<Result>>::ImageScan;
+
+ private:
+  virtual Result compute_scene(const Scene& scene, const SceneContent& content) = 0;
+  virtual void add_region_rows(const Scene& scene, const Result& result, Index region,
+                               std::vector<Values>& rows) = 0;
+
+  std::vector<Result> compute(const Image& image, const ImageContent& content) final {
+    std::vector<Result> results;
+    for (size_t scene = 0; scene < image.size() && !image[scene].regions.empty(); ++scene) {
+      results.push_back(compute_scene(image[scene], content[scene]));
+    }
+    return results;
+  }
+
+  bool add_rows(const Image& image, const std::vector<Result>& results,
+                std::vector<Values>& rows) final {
+    if (scene_ == results.size()) {
+      scene_ = 0;
+      return false;
+    }
+    const Scene& scene = image[scene_];
+    const auto& wanted = this->work().corpus().region_ids();
+    if (!wanted || std::ranges::binary_search(*wanted, scene.regions[region_].id)) {
+      add_region_rows(scene, results[scene_], static_cast<Index>(region_), rows);
+    }
+    if (++region_ == scene.regions.size()) {
+      region_ = 0;
+      ++scene_;
+    }
+    return true;
+  }
+
+  size_t scene_ = 0;
+  size_t region_ = 0;
+};
+
+}  // namespace scene::sql

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/options.h"
+#include "core/corpus/scene.h"
+#include "extension/binding/statement.h"
+#include "extension/binding/table_function.h"
+
+namespace scene::sql {
+
+// The options that choose what a call works on.
+struct Selection {
+  std::optional<std::string> split = {};
+  // Empty text stands for the regions that have no source.
+  std::optional<std::string> source = {};
+  // The name of a table or view of image ids.
+  std::optional<std::string> images = {};
+
+  static Selection from(Options& options);
+};
+
+// Reads the chosen scenes from the stored tables, all from one state of the database.
+class Corpus {
+ public:
+  // The keys image_id, doc, image and region_id narrow the selection further.
+  Corpus(sqlite3* db, Selection selection, const Keys& keys = {});
+
+  // Ascending.
+  const std::vector<int64_t>& image_ids() const { return image_ids_; }
+  // Those that the key region_id names, ascending, if the query has it.
+  const std::optional<std::vector<int64_t>>& region_ids() const { return region_ids_; }
+
+  const Selection& selection() const { return selection_; }
+
+  // It has no scene if the calling statement has deleted it.
+  Image image(int64_t id);
+  std::vector<Image> all_images(Job& job);
+  ContentLoader loader();
+  // The encoded picture, or nothing.
+  std::string pixels_of(int64_t image_id);
+
+ private:
+  void check_selection();
+  void choose_images(const Keys& keys);
+  std::vector<int64_t> listed_images(const std::string& name) const;
+  std::vector<int64_t> look_up(const std::string& sql, const Values& values) const;
+  void annotate(Image& image);
+  SceneContent content_of(const Scene& scene);
+
+  sqlite3* db_;
+  Selection selection_;
+  Statement snapshot_;
+  Statement image_;
+  Statement regions_;
+  Statement annotations_;
+  Statement pixels_;
+  Statement outline_;
+  Statement vectors_;
+  std::vector<int64_t> image_ids_;
+  std::optional<std::vector<int64_t>> region_ids_;
+};
+
+}  // namespace scene::sql

@@ -1,0 +1,236 @@
+#include "extension/store/export_source.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "core/base/json.h"
+#include "core/formats/write/paths.h"
+#include "core/formats/write/stored_json.h"
+#include "core/imaging/picture.h"
+
+namespace scene::sql {
+namespace {
+
+using formats::DatasetImage;
+using formats::DatasetObject;
+
+// An image keeps the id that it came with, unless an earlier image of its split has it too. This
+// looks at every image, so that annotations and results agree whatever was chosen for each.
+constexpr const char* kImageIds = R"(
+    SELECT id, json_set(coalesce(attributes, '{}'), '$.id', iif(
+      typeof(own) IN ('integer', 'text')
+        AND row_number() OVER (PARTITION BY split, CAST(own AS TEXT) ORDER BY id) = 1,
+      own, id + max(iif(typeof(own) = 'integer', own, 0)) OVER ()))
+    FROM (SELECT id, split, attributes, attributes ->> 'id' AS own FROM main.scene_image))";
+
+// A region's given label comes before the claims about it.
+constexpr const char* kObjects = R"(
+    SELECT r.id, r.source, l.name, a.score, r.attributes, x, y, w, h, crowd, area, polygon, mask
+    FROM main.scene_region AS r
+    LEFT JOIN main.scene_annotation AS a ON a.image_id = r.image_id AND a.region_id = r.id
+    LEFT JOIN main.scene_label AS l ON l.id = a.label_id
+    WHERE r.image_id = ?1
+    UNION ALL
+    SELECT NULL, a.source, l.name, a.score, a.attributes, 0, 0, 0, 0, 0, NULL, NULL, NULL
+    FROM main.scene_annotation AS a JOIN main.scene_label AS l ON l.id = a.label_id
+    WHERE a.image_id = ?1 AND a.region_id IS NULL
+    ORDER BY 1, 4)";
+
+std::string utf8_text(const Statement& row, int column) {
+  std::string text = row.text(column);
+  const bool is_ascii = std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+  if (!is_ascii && !is_utf8(text)) {
+    fail("the stored ", row.column_name(column), " ",
+         Json(text.substr(0, 100)).dump(-1, ' ', false, Json::error_handler_t::replace),
+         " is not UTF-8");
+  }
+  return text;
+}
+
+std::optional<double> optional_real(const Statement& row, int column) {
+  return row.is_null(column) ? std::nullopt : std::optional(row.real(column));
+}
+
+class DatasetBuilder {
+ public:
+  DatasetBuilder(sqlite3* db, Corpus& corpus, const ExportChoices& choices, writers::Losses& losses)
+      : db_(db),
+        corpus_(corpus),
+        choices_(choices),
+        losses_(losses),
+        image_(db,
+               "SELECT name, split, width, height, attributes, origin_id, "
+               "EXISTS (SELECT 1 FROM main.scene_pixels WHERE image_id = ?1) "
+               "FROM main.scene_image WHERE id = ?1"),
+        objects_(db, kObjects) {}
+
+  formats::Dataset build(Job& job) {
+    read_labels();
+    if (choices_.model) read_posteriors(*choices_.model);
+    if (choices_.with_image_ids) {
+      for (Statement ids(db_, kImageIds); ids.step();) with_id_[ids.integer(0)] = utf8_text(ids, 1);
+    }
+    job.begin("reading the corpus", corpus_.image_ids().size());
+    for (const int64_t id : corpus_.image_ids()) {
+      add_image(id);
+      job.advance();
+    }
+    merge_descriptions();
+    return std::move(dataset_);
+  }
+
+ private:
+  struct Stored {
+    // None for a tag.
+    std::optional<int64_t> region_id;
+    DatasetObject object;
+  };
+
+  void read_labels() {
+    Statement row(db_,
+                  "SELECT name, iif(typeof(number) = 'integer', number, NULL) AS n, attributes "
+                  "FROM main.scene_label ORDER BY n NULLS LAST, id");
+    while (row.step()) {
+      dataset_.labels.push_back({utf8_text(row, 0),
+                                 row.is_null(1) ? std::nullopt : std::optional(row.integer(1)),
+                                 utf8_text(row, 2)});
+    }
+  }
+
+  void read_posteriors(const std::string& model) {
+    Statement row(db_,
+                  "SELECT region_id, label, probability, "
+                  "EXISTS (SELECT 1 FROM main.scene_label WHERE name = label) "
+                  "FROM scene_posterior(?, ?)");
+    for (row.start({model, choices_.posterior_options}); row.step();) {
+      if (row.integer(3) == 0) {
+        ++losses_["Results with a label that scene_label lacks, left out"];
+      } else {
+        posteriors_[row.integer(0)].push_back({row.text(1), row.real(2)});
+      }
+    }
+  }
+
+  void add_image(int64_t id) {
+    if (!image_.start({id}).step()) fail("the image with the id ", id, " does not exist");
+    DatasetImage& image = dataset_.images.emplace_back();
+    image.name = utf8_text(image_, 0);
+    image.split = utf8_text(image_, 1);
+    image.width = image_.real(2);
+    image.height = image_.real(3);
+    image.attributes = choices_.with_image_ids ? with_id_[id] : utf8_text(image_, 4);
+    if (!image_.is_null(5)) origins_.insert(image_.integer(5));
+    formats::within(
+        [&] {
+          if (image_.integer(6) != 0) consult_picture(id, image);
+          add_objects(chosen(stored_objects(id)), image);
+        },
+        "image '", image.name, "'");
+  }
+
+  void consult_picture(int64_t id, DatasetImage& image) {
+    const bool has_size = image.width > 0 && image.height > 0;
+    if (has_size && formats::is_picture(image.name)) return;
+    const std::string pixels = corpus_.pixels_of(id);
+    image.picture = writers::picture_name(image.name, pixels);
+    if (has_size) return;
+    const cv::Size size = decode_stored_picture(pixels, 1).size;
+    image.width = size.width;
+    image.height = size.height;
+  }
+
+  std::vector<Stored> stored_objects(int64_t image_id) {
+    std::vector<Stored> stored;
+    for (objects_.start({image_id}); objects_.step();) {
+      auto& [region_id, object] = stored.emplace_back();
+      object.source = objects_.text(1);
+      object.label = objects_.text(2);
+      object.score = optional_real(objects_, 3);
+      object.attributes = utf8_text(objects_, 4);
+      if (objects_.is_null(0)) continue;
+      region_id = objects_.integer(0);
+      object.box = {objects_.real(5), objects_.real(6), objects_.real(7), objects_.real(8)};
+      object.crowd = objects_.integer(9) != 0;
+      if (!choices_.outlines) continue;
+      object.area = optional_real(objects_, 10);
+      object.polygon = utf8_text(objects_, 11);
+      object.mask = utf8_text(objects_, 12);
+    }
+    return stored;
+  }
+
+  // Two sets of boxes for the same objects, written as one, would spoil a data set.
+  std::vector<Stored> chosen(std::vector<Stored> stored) {
+    const std::optional<std::string>& asked = corpus_.selection().source;
+    // As in training, the data set's own source goes first. One with labels goes before any
+    // without.
+    std::optional<std::pair<bool, std::string>> best;
+    std::set<int64_t> labelled;
+    for (const auto& [region_id, object] : stored) {
+      if (!region_id || object.score) continue;
+      const std::pair rank(object.label.empty(), object.source);
+      if (!best || rank < *best) best = rank;
+      if (!object.label.empty()) labelled.insert(*region_id);
+    }
+    std::erase_if(stored, [&](const Stored& candidate) {
+      const auto& [region_id, object] = candidate;
+      if (object.score && region_id && labelled.contains(*region_id)) return true;
+      if (asked) return object.source != *asked || (asked->empty() && object.score.has_value());
+      if (!object.score && (!region_id || (best && object.source == best->second))) return false;
+      ++losses_
+          [R"(Detections, and regions of a second source, left out; {"source":...} exports them)"];
+      return true;
+    });
+    return stored;
+  }
+
+  void add_objects(std::vector<Stored> stored, DatasetImage& image) {
+    for (auto& [region_id, object] : stored) {
+      if (!choices_.model) {
+        image.objects.push_back(std::move(object));
+        continue;
+      }
+      if (!region_id || object.crowd) continue;
+      for (const Claim& claim : std::exchange(posteriors_[*region_id], {})) {
+        DatasetObject& result = image.objects.emplace_back(object);
+        result.label = claim.label;
+        result.score = claim.score;
+      }
+    }
+  }
+
+  // Such as COCO's info and licenses.
+  void merge_descriptions() {
+    Json merged = Json::object();
+    Statement origin(db_, "SELECT attributes FROM main.scene_origin WHERE id = ?");
+    for (const int64_t id : origins_) {
+      if (!origin.start({id}).step()) continue;
+      const Json own = writers::attributes_of(origin.text(0));
+      for (const auto& item : own.items()) {
+        if (*merged.emplace(item.key(), item.value()).first != item.value())
+          ++losses_["Descriptions of a data set that an earlier one gives otherwise, left out"];
+      }
+    }
+    if (!merged.empty()) dataset_.attributes = merged.dump();
+  }
+
+  sqlite3* db_;
+  Corpus& corpus_;
+  const ExportChoices& choices_;
+  writers::Losses& losses_;
+  Statement image_;
+  Statement objects_;
+  formats::Dataset dataset_;
+  std::unordered_map<int64_t, std::string> with_id_;
+  std::unordered_map<int64_t, std::vector<Claim>> posteriors_;
+  std::set<int64_t> origins_;
+};
+
+}  // namespace
+
+formats::Dataset dataset_to_export(sqlite3* db, Corpus& corpus, const ExportChoices& choices,
+                                   writers::Losses& losses, Job& job) {
+  return DatasetBuilder(db, corpus, choices, losses).build(job);
+}
+
+}  // namespace scene::sql

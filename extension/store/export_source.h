@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/formats/write/writer.h"
+#include "extension/store/corpus.h"
+
+namespace scene::sql {
+
+struct ExportChoices {
+  bool outlines = true;
+  // Gives each image the id that COCO files call it by.
+  bool with_image_ids = false;
+  // If set, each region has this model's likeliest labels in place of its own.
+  std::optional<std::string> model = {};
+  std::string posterior_options = {};
+};
+
+// The chosen images in the corpus's order, as a writer takes them. Without a `source`, each has its
+// given labels from one source, and no detection.
+formats::Dataset dataset_to_export(sqlite3* db, Corpus& corpus, const ExportChoices& choices,
+                                   writers::Losses& losses, Job& job);
+
+}  // namespace scene::sql
