@@ -48,11 +48,11 @@ void check_repeats(const Subject& subject, const Scene& scene, const BoxNorms* n
 }
 
 BoxNorms::Oddness by_the_label(const BoxNorms& norms, const Box& box, int label,
-                               const Verdict& verdict) {
+                               const LabelOpinion& opinion) {
   BoxNorms::Oddness odd = norms.judge(box, label);
   // If the box suits the label that it should have, the fault is the label's.
-  if (verdict.suggestion >= 0 && odd.score >= kLeastScore) {
-    odd.score *= 1 - verdict.wrong * (1 - norms.judge(box, verdict.suggestion).score);
+  if (opinion.suggestion >= 0 && odd.score >= kLeastScore) {
+    odd.score *= 1 - opinion.wrong * (1 - norms.judge(box, opinion.suggestion).score);
   }
   return odd;
 }
@@ -61,10 +61,10 @@ BoxNorms::Oddness by_the_label(const BoxNorms& norms, const Box& box, int label,
 
 void check_boxes(const Subject& subject, Findings& findings, Job& job) {
   const vsim::Model& model = subject.model;
-  const auto verdicts = verdicts_by_region(subject.image, subject.judgement);
+  const auto opinions = opinions_by_region(subject.image, subject.judgement);
   for (size_t index = 0, passed = 0; index < subject.image.size(); ++index) {
     const Scene& scene = subject.image[index];
-    const auto of_scene = std::span(verdicts).subspan(passed);
+    const auto of_scene = std::span(opinions).subspan(passed);
     passed += scene.regions.size();
     if (!vsim::is_judged(scene)) continue;
     const SceneContent& content = subject.content[index];

@@ -15,19 +15,19 @@ Finding Subject::finding(Kind kind, double score, const Region* region) const {
   return found;
 }
 
-std::vector<std::pair<const Region*, Verdict>> verdicts_by_region(const Image& image,
-                                                                  const Judgement& judgement) {
-  std::vector<std::pair<const Region*, Verdict>> verdicts;
+std::vector<std::pair<const Region*, LabelOpinion>> opinions_by_region(const ImageScenes& image,
+                                                                       const Judgement& judgement) {
+  std::vector<std::pair<const Region*, LabelOpinion>> opinions;
   size_t next = 0;
   for (const Scene& scene : image) {
     const bool is_judged = vsim::is_judged(scene);
     for (const Region& region : scene.regions) {
-      const Verdict verdict =
-          is_judged && next < judgement.regions.size() ? judgement.regions[next++] : Verdict();
-      verdicts.emplace_back(&region, region.crowd ? Verdict() : verdict);
+      const LabelOpinion opinion =
+          is_judged && next < judgement.regions.size() ? judgement.regions[next++] : LabelOpinion();
+      opinions.emplace_back(&region, region.crowd ? LabelOpinion() : opinion);
     }
   }
-  return verdicts;
+  return opinions;
 }
 
 void drop_repeats(Findings& findings) {

@@ -8,7 +8,7 @@ namespace scene::audit {
 
 struct Subject {
   const vsim::Model& model;
-  const Image& image;
+  const ImageScenes& image;
   const ImageContent& content;
   const Query& query;
   // Empty where the labels are not judged.
@@ -19,9 +19,9 @@ struct Subject {
 };
 
 // Every region of the image, in order. Crowds, and those that were not judged, have an empty
-// verdict.
-std::vector<std::pair<const Region*, Verdict>> verdicts_by_region(const Image& image,
-                                                                  const Judgement& judgement);
+// opinion.
+std::vector<std::pair<const Region*, LabelOpinion>> opinions_by_region(const ImageScenes& image,
+                                                                       const Judgement& judgement);
 
 // Wrong labels of regions and tags, and labels that the rest imply.
 void check_labels(const Subject& subject, Findings& findings);

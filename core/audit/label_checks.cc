@@ -24,17 +24,18 @@ std::string company(const Counts& counts, const std::string& own) {
   return others.size() > kNamed ? text + " and more" : text;
 }
 
-void explain(const Verdict& verdict, const Labels& labels, const Counts& counts, Finding& finding) {
+void explain(const LabelOpinion& opinion, const Labels& labels, const Counts& counts,
+             Finding& finding) {
   finding.reason = finding.label + " " + company(counts, finding.label);
-  if (verdict.given < 0) finding.reason += "; the model does not know this label";
-  if (verdict.suggestion < 0) return;
-  finding.suggestion = labels[verdict.suggestion];
-  if (verdict.probability >= verdict.suggested) {
-    finding.reason += "; fits, " + rounded(verdict.probability);
+  if (opinion.given < 0) finding.reason += "; the model does not know this label";
+  if (opinion.suggestion < 0) return;
+  finding.suggestion = labels[opinion.suggestion];
+  if (opinion.probability >= opinion.suggested) {
+    finding.reason += "; fits, " + rounded(opinion.probability);
   } else {
     finding.reason +=
-        (verdict.looks_like == verdict.suggestion ? "; looks like " : "; the scene suggests ") +
-        finding.suggestion + ", " + rounded(verdict.suggested);
+        (opinion.looks_like == opinion.suggestion ? "; looks like " : "; the scene suggests ") +
+        finding.suggestion + ", " + rounded(opinion.suggested);
   }
 }
 
@@ -45,17 +46,17 @@ void check_labels(const Subject& subject, Findings& findings) {
   const vsim::Model& model = subject.model;
   Counts counts;
   for (const std::string& label : given_labels(subject.image)) ++counts[label];
-  for (const auto& [region, verdict] : verdicts_by_region(subject.image, judgement)) {
-    if (region->label.empty() || !subject.query.wants(kWrongLabel, verdict.wrong)) continue;
-    Finding& finding = findings.emplace_back(subject.finding(kWrongLabel, verdict.wrong, region));
-    explain(verdict, model.labels, counts, finding);
+  for (const auto& [region, opinion] : opinions_by_region(subject.image, judgement)) {
+    if (region->label.empty() || !subject.query.wants(kWrongLabel, opinion.wrong)) continue;
+    Finding& finding = findings.emplace_back(subject.finding(kWrongLabel, opinion.wrong, region));
+    explain(opinion, model.labels, counts, finding);
     if (region->crowd) finding.reason = "a crowd, which is not judged";
   }
-  for (const Verdict& verdict : judgement.tags) {
-    if (!subject.query.wants(kWrongLabel, verdict.wrong)) continue;
-    Finding& finding = findings.emplace_back(subject.finding(kWrongLabel, verdict.wrong));
-    finding.label = model.presence.labels[verdict.given];
-    explain(verdict, model.presence.labels, counts, finding);
+  for (const LabelOpinion& opinion : judgement.tags) {
+    if (!subject.query.wants(kWrongLabel, opinion.wrong)) continue;
+    Finding& finding = findings.emplace_back(subject.finding(kWrongLabel, opinion.wrong));
+    finding.label = model.presence.labels[opinion.given];
+    explain(opinion, model.presence.labels, counts, finding);
     finding.reason = concat("the tag ", finding.reason);
   }
   for (const auto [label, score] : judgement.omissions) {

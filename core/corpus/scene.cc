@@ -38,7 +38,7 @@ bool Scene::is_detections() const {
          std::ranges::any_of(regions, [](const Region& region) { return !region.claims.empty(); });
 }
 
-void share_claims(Image& image) {
+void share_claims(ImageScenes& image) {
   for (Scene& scene : image) {
     for (const Scene& other : image) {
       if (&other != &scene && scene.is_detections()) continue;
@@ -49,7 +49,7 @@ void share_claims(Image& image) {
   }
 }
 
-std::vector<std::string> given_labels(const Image& image) {
+std::vector<std::string> given_labels(const ImageScenes& image) {
   std::vector<std::string> labels = image.front().tags;
   for (const Scene& scene : image) {
     for (const Region& region : scene.regions) {
@@ -59,7 +59,7 @@ std::vector<std::string> given_labels(const Image& image) {
   return labels;
 }
 
-std::span<const Region> true_regions(const Image& image) {
+std::span<const Region> true_regions(const ImageScenes& image) {
   const auto found = std::ranges::find(image, false, &Scene::is_detections);
   return found == image.end() ? std::span<const Region>() : found->regions;
 }
@@ -71,7 +71,7 @@ void for_each_content(std::span<const Scene> scenes, const ContentLoader& load, 
       [&](size_t index, const ImageContent& content) { task(index, content.front()); });
 }
 
-void for_each_image(std::span<const Image> images, const ContentLoader& load, Job& job,
+void for_each_image(std::span<const ImageScenes> images, const ContentLoader& load, Job& job,
                     const std::function<void(size_t, const ImageContent&)>& task) {
   for_each_group(
       images.size(), [&](size_t index) { return std::span(images[index]); }, load, job, task);

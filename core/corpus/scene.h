@@ -63,14 +63,14 @@ struct Scene {
 };
 
 // The scenes of one image: at least one, which may be empty, and the data set's own first.
-using Image = std::vector<Scene>;
+using ImageScenes = std::vector<Scene>;
 
 // Sets box_claims. Detections see those of their own source, and other regions see all.
-void share_claims(Image& image);
+void share_claims(ImageScenes& image);
 // The image's tags and its regions' labels, with repeats.
-std::vector<std::string> given_labels(const Image& image);
+std::vector<std::string> given_labels(const ImageScenes& image);
 // The regions that stand for what is truly there: those of the first source that is no detector.
-std::span<const Region> true_regions(const Image& image);
+std::span<const Region> true_regions(const ImageScenes& image);
 
 // The bulky side of a scene, which is read only while it is worked on.
 struct SceneContent {
@@ -97,7 +97,7 @@ using ContentLoader = std::function<SceneContent(const Scene&)>;
 // scene, or image, is one step of the job's current stage.
 void for_each_content(std::span<const Scene> scenes, const ContentLoader& load, Job& job,
                       const std::function<void(size_t, const SceneContent&)>& task);
-void for_each_image(std::span<const Image> images, const ContentLoader& load, Job& job,
+void for_each_image(std::span<const ImageScenes> images, const ContentLoader& load, Job& job,
                     const std::function<void(size_t, const ImageContent&)>& task);
 
 }  // namespace scene

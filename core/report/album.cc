@@ -40,7 +40,8 @@ Json picture_of(const Canvas& canvas, Json boxes) {
   return {{"jpeg", base64(encode_jpeg(canvas.rgb()))}, {"boxes", std::move(boxes)}};
 }
 
-Json whole_view(const Image& image, Canvas canvas, int side, std::span<const int64_t> wanted) {
+Json whole_view(const ImageScenes& image, Canvas canvas, int side,
+                std::span<const int64_t> wanted) {
   canvas.narrow_to(canvas.whole(), side);
   Json boxes = Json::array();
   for (const Scene& scene : image) {
@@ -53,7 +54,7 @@ Json whole_view(const Image& image, Canvas canvas, int side, std::span<const int
   return picture_of(canvas, boxes);
 }
 
-Json cropped_view(const Image& image, Canvas canvas, int64_t region_id) {
+Json cropped_view(const ImageScenes& image, Canvas canvas, int64_t region_id) {
   for (const Scene& scene : image) {
     const auto region = std::ranges::find(scene.regions, region_id, &Region::id);
     if (region == scene.regions.end() || !scene.has_pixels) continue;
@@ -89,11 +90,11 @@ size_t Album::crop(int64_t image_id, int64_t region_id) {
 }
 
 Json Album::develop(const ImageLoader& image_of, const ContentLoader& load, Job& job) const {
-  std::vector<Image> images;
+  std::vector<ImageScenes> images;
   std::vector<std::vector<View>> views;
   for (const auto& [view, place] : places_) {
     if (views.empty() || views.back().front().image_id != view.image_id) {
-      Image image = image_of(view.image_id);
+      ImageScenes image = image_of(view.image_id);
       if (image.empty()) continue;
       images.push_back(std::move(image));
       views.emplace_back();
@@ -103,7 +104,7 @@ Json Album::develop(const ImageLoader& image_of, const ContentLoader& load, Job&
   std::vector<Json> pictures(places_.size());
   job.begin("drawing the report", images.size());
   for_each_image(images, load, job, [&](size_t index, const ImageContent& content) {
-    const Image& image = images[index];
+    const ImageScenes& image = images[index];
     std::vector<int64_t> cropped;
     for (const View& view : views[index]) {
       if (view.region_id) cropped.push_back(*view.region_id);

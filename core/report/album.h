@@ -11,7 +11,7 @@ namespace scene::report {
 // The pictures of a report. Each is asked for by its place, and all are made at the end.
 class Album {
  public:
-  using ImageLoader = std::function<Image(int64_t)>;
+  using ImageLoader = std::function<ImageScenes(int64_t)>;
 
   size_t thumbnail(int64_t image_id);
   // With its boxes, for the page to draw.

@@ -8,26 +8,26 @@ namespace scene::report {
 Tally::Tally(const vsim::Model& model)
     : model_(model), judged_(model.labels.size()), examples_(model.scene_topics.back().topics()) {}
 
-void Tally::add(const Image& image, const audit::Judgement& judgement) {
+void Tally::add(const ImageScenes& image, const audit::Judgement& judgement) {
   ++images_;
   for (const std::string& label : given_labels(image)) ++counts_[label][image.front().split];
-  for (const auto& [region, verdict] : audit::verdicts_by_region(image, judgement)) {
+  for (const auto& [region, opinion] : audit::opinions_by_region(image, judgement)) {
     ++regions_;
-    add_verdict(verdict);
+    add_opinion(opinion);
   }
   consider_as_example(image.front());
 }
 
-void Tally::add_verdict(const audit::Verdict& verdict) {
-  if (verdict.given < 0) return;
-  const bool agreed = verdict.suggestion < 0 || verdict.probability >= verdict.suggested;
-  const double top = std::clamp(agreed ? verdict.probability : verdict.suggested, 0.0F, 0.9999F);
+void Tally::add_opinion(const audit::LabelOpinion& opinion) {
+  if (opinion.given < 0) return;
+  const bool agreed = opinion.suggestion < 0 || opinion.probability >= opinion.suggested;
+  const double top = std::clamp(agreed ? opinion.probability : opinion.suggested, 0.0F, 0.9999F);
   Bin& bin = bins_[static_cast<size_t>(top * static_cast<double>(bins_.size()))];
   ++bin.regions;
   bin.agreed += agreed ? 1 : 0;
   bin.probability += top;
-  ++judged_[verdict.given];
-  if (!agreed) ++confused_[{verdict.given, verdict.suggestion}];
+  ++judged_[opinion.given];
+  if (!agreed) ++confused_[{opinion.given, opinion.suggestion}];
 }
 
 void Tally::consider_as_example(const Scene& scene) {

@@ -12,12 +12,12 @@ std::unique_ptr<Scan> open(const TableCall& call) {
   Options options(call.arguments.options(1));
   SceneWork work(call, options, stored.model && options.flag("use_labels", false),
                  StoredModel::kWithPresence);
-  const std::vector<Image> images = work.corpus().all_images(work.job());
+  const std::vector<ImageScenes> images = work.corpus().all_images(work.job());
   Selection any_source = work.corpus().selection();
   const bool one_source = std::exchange(any_source.source, std::nullopt).has_value();
-  const std::vector<Image> whole =
+  const std::vector<ImageScenes> whole =
       one_source ? Corpus(call.connection.db, any_source).all_images(work.job())
-                 : std::vector<Image>();
+                 : std::vector<ImageScenes>();
   const EvaluatedImages corpus{images, one_source ? whole : images};
   if (corpus.truths.size() != images.size())
     fail("the view in its options gives other images each time");

@@ -12,13 +12,13 @@ class MixtureScan : public ImageScan<Row> {
         of_super_topics_(of_super_topics) {}
 
  private:
-  Row compute(const Image& image, const ImageContent& content) override {
+  Row compute(const ImageScenes& image, const ImageContent& content) override {
     const Matrix paths = work().mixture(image, content);
     if (of_super_topics_) return paths.rowwise().sum().transpose();
     return paths.colwise().sum();
   }
 
-  bool add_rows(const Image& image, const Row& weights, std::vector<Values>& rows) override {
+  bool add_rows(const ImageScenes& image, const Row& weights, std::vector<Values>& rows) override {
     const Scene& scene = image.front();
     for (Index topic = 0; topic < weights.size(); ++topic) {
       rows.push_back(

@@ -61,7 +61,7 @@ Value draw(Connection& connection, const Arguments& arguments) {
   const int64_t id = arguments.integer(0, "the id of an image");
   Corpus corpus(connection.db, selection, {{"image_id", {id}}});
   if (corpus.image_ids().empty()) fail("no image has the id ", id);
-  const Image scenes = corpus.image(id);
+  const ImageScenes scenes = corpus.image(id);
   Canvas canvas(scenes.front(), corpus.pixels_of(id),
                 look.size == 0 ? limits::kPixels : int64_t{look.size} * look.size);
   canvas.narrow_to(canvas.whole(), look.size);

@@ -10,11 +10,12 @@ class PresenceScan : public ImageScan<Row> {
       : ImageScan(call, options, false, StoredModel::kWithPresence) {}
 
  private:
-  Row compute(const Image& image, const ImageContent& content) override {
+  Row compute(const ImageScenes& image, const ImageContent& content) override {
     return work().presence(image, content);
   }
 
-  bool add_rows(const Image& image, const Row& probabilities, std::vector<Values>& rows) override {
+  bool add_rows(const ImageScenes& image, const Row& probabilities,
+                std::vector<Values>& rows) override {
     int64_t rank = 0;
     for (const Index label : largest_first(cells(probabilities), 0)) {
       rows.push_back({image.front().image_id, image.front().image, work().presence_labels()[label],

@@ -18,12 +18,12 @@ class ProposalScan : public ImageScan<Proposals> {
   }
 
  private:
-  Proposals compute(const Image& image, const ImageContent& content) override {
+  Proposals compute(const ImageScenes& image, const ImageContent& content) override {
     return vsim::propose(work().model(), image.front(), content.front().pixels, top_k_,
                          work().job());
   }
 
-  bool add_rows(const Image& image, const Proposals& proposals,
+  bool add_rows(const ImageScenes& image, const Proposals& proposals,
                 std::vector<Values>& rows) override {
     int64_t rank = 0;
     for (const auto& [box, objectness, label, score] : proposals) {

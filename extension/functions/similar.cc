@@ -15,7 +15,7 @@ class SimilarScan : public ImageScan<Similar> {
         find_id_(call.connection.db, "SELECT id FROM main.scene_image WHERE name = ?") {}
 
  private:
-  Similar compute(const Image& image, const ImageContent& content) override {
+  Similar compute(const ImageScenes& image, const ImageContent& content) override {
     const vsim::Gallery& gallery = work().model().gallery;
     const ByteMatrix query =
         MixtureIndex::points_of(work().mixture(image, content).colwise().sum());
@@ -27,7 +27,8 @@ class SimilarScan : public ImageScan<Similar> {
     return found;
   }
 
-  bool add_rows(const Image& image, const Similar& found, std::vector<Values>& rows) override {
+  bool add_rows(const ImageScenes& image, const Similar& found,
+                std::vector<Values>& rows) override {
     int64_t rank = 0;
     for (const auto& [index, similarity] : found) {
       const std::string& name = work().model().gallery.images[index];

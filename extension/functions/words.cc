@@ -8,7 +8,7 @@ namespace scene::sql {
 namespace {
 
 // None for an image without a picture.
-std::shared_ptr<const words::Words> words_of(SceneWork& work, const Image& image,
+std::shared_ptr<const words::Words> words_of(SceneWork& work, const ImageScenes& image,
                                              const ImageContent& content) {
   if (content.front().pixels.empty()) return std::make_shared<const words::Words>();
   return cached_words(work.connection(), work.job())(*work.stored().codebook, image.front(),
@@ -23,11 +23,11 @@ class WordScan : public ImageScan<std::shared_ptr<const words::Words>> {
  private:
   using Found = std::shared_ptr<const words::Words>;
 
-  Found compute(const Image& image, const ImageContent& content) override {
+  Found compute(const ImageScenes& image, const ImageContent& content) override {
     return words_of(work(), image, content);
   }
 
-  bool add_rows(const Image& image, const Found& found, std::vector<Values>& rows) override {
+  bool add_rows(const ImageScenes& image, const Found& found, std::vector<Values>& rows) override {
     for (size_t index = 0; index < found->words.size(); ++index) {
       const auto [x, y] = found->places[index];
       rows.push_back({image.front().image_id, image.front().image, x / words::Words::kParts,
@@ -44,11 +44,12 @@ class HistogramScan : public ImageScan<Document> {
       : ImageScan(call, options, false, StoredModel::kWithWords), graph_(graph) {}
 
  private:
-  Document compute(const Image& image, const ImageContent& content) override {
+  Document compute(const ImageScenes& image, const ImageContent& content) override {
     return words::histogram(*words_of(work(), image, content), graph_);
   }
 
-  bool add_rows(const Image& image, const Document& histogram, std::vector<Values>& rows) override {
+  bool add_rows(const ImageScenes& image, const Document& histogram,
+                std::vector<Values>& rows) override {
     for (const auto [term, count] : histogram)
       rows.push_back({image.front().image_id, int64_t{term}, static_cast<int64_t>(count)});
     return false;

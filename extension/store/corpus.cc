@@ -27,7 +27,7 @@ std::vector<float> parse_vector(std::string_view bytes, int64_t region, const st
 }
 
 // Each scene's regions are in order of id.
-Region* find_region(Image& image, int64_t id) {
+Region* find_region(ImageScenes& image, int64_t id) {
   for (Scene& scene : image) {
     const auto found = std::ranges::lower_bound(scene.regions, id, {}, &Region::id);
     if (found != scene.regions.end() && found->id == id) return &*found;
@@ -159,11 +159,11 @@ void Corpus::choose_images(const Keys& keys) {
                        [&](int64_t id) { return in_split.start({id, split}).step(); });
 }
 
-Image Corpus::image(int64_t id) {
+ImageScenes Corpus::image(int64_t id) {
   if (!image_.start({id}).step()) return {};
   const Scene empty{
       id, image_.text(0), image_.text(1), image_.real(2), image_.real(3), image_.integer(4) != 0};
-  Image image{empty};
+  ImageScenes image{empty};
   for (regions_.start({id, or_null(selection_.source)}); regions_.step();) {
     const std::string source = regions_.text(0);
     if (!image.back().regions.empty() && image.back().source != source) image.push_back(empty);
@@ -184,7 +184,7 @@ Image Corpus::image(int64_t id) {
   return image;
 }
 
-void Corpus::annotate(Image& image) {
+void Corpus::annotate(ImageScenes& image) {
   Scene& first = image.front();
   for (annotations_.start({first.image_id, or_null(selection_.source)}); annotations_.step();) {
     Claim claim{annotations_.text(1), annotations_.real(2)};
@@ -211,11 +211,11 @@ void Corpus::annotate(Image& image) {
   share_claims(image);
 }
 
-std::vector<Image> Corpus::all_images(Job& job) {
-  std::vector<Image> images;
+std::vector<ImageScenes> Corpus::all_images(Job& job) {
+  std::vector<ImageScenes> images;
   job.begin("reading the corpus", image_ids_.size());
   for (const int64_t id : image_ids_) {
-    if (Image found = image(id); !found.empty()) images.push_back(std::move(found));
+    if (ImageScenes found = image(id); !found.empty()) images.push_back(std::move(found));
     job.advance();
   }
   return images;

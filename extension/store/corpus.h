@@ -36,8 +36,8 @@ class Corpus {
   const Selection& selection() const { return selection_; }
 
   // It has no scene if the calling statement has deleted it.
-  Image image(int64_t id);
-  std::vector<Image> all_images(Job& job);
+  ImageScenes image(int64_t id);
+  std::vector<ImageScenes> all_images(Job& job);
   ContentLoader loader();
   // The encoded picture, or nothing.
   std::string pixels_of(int64_t image_id);
@@ -47,7 +47,7 @@ class Corpus {
   void choose_images(const Keys& keys);
   std::vector<int64_t> listed_images(const std::string& name) const;
   std::vector<int64_t> look_up(const std::string& sql, const Values& values) const;
-  void annotate(Image& image);
+  void annotate(ImageScenes& image);
   SceneContent content_of(const Scene& scene);
 
   sqlite3* db_;

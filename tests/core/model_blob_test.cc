@@ -36,7 +36,7 @@ class ModelBlob : public testing::Test {
     return encode_model(train(images, [this](const Scene&) { return content; }, settings, job));
   }
 
-  std::vector<Image> images;
+  std::vector<ImageScenes> images;
   SceneContent content;
   Job job;
 };

@@ -55,9 +55,9 @@ void Codebook::restore() {
   key = hash_of(writer.bytes);
 }
 
-std::vector<Scene> shuffled_pictures(std::span<const Image> images, uint64_t seed) {
+std::vector<Scene> shuffled_pictures(std::span<const ImageScenes> images, uint64_t seed) {
   std::vector<Scene> scenes;
-  for (const Image& image : images) {
+  for (const ImageScenes& image : images) {
     const Scene& own = image.front();
     if (!own.has_pixels) continue;
     scenes.push_back({.image_id = own.image_id,

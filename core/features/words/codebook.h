@@ -69,7 +69,7 @@ using WordSource =
 
 // For each image that has a picture, a scene without regions. They are shuffled by name, so that
 // the first few are a fair sample. Fails if there is none.
-std::vector<Scene> shuffled_pictures(std::span<const Image> images, uint64_t seed);
+std::vector<Scene> shuffled_pictures(std::span<const ImageScenes> images, uint64_t seed);
 
 // Learns from the first of these scenes, which all have pictures.
 Codebook train_codebook(std::span<const Scene> scenes, const ContentLoader& load,

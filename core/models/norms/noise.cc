@@ -58,13 +58,13 @@ Fit fit_rates(const Eigen::ArrayXd& right, const Eigen::ArrayXd& shares, double 
 
 }  // namespace
 
-Verdict Noise::judge(const Row& probabilities, int given) const {
-  Verdict verdict{.given = given};
+LabelOpinion Noise::judge(const Row& probabilities, int given) const {
+  LabelOpinion opinion{.given = given};
   Row others = probabilities;
-  if (given >= 0) verdict.probability = std::exchange(others(given), 0.0F);
-  verdict.suggested = others.maxCoeff(&verdict.suggestion);
-  if (verdict.suggestion >= counts.size() || verdict.suggestion == given) verdict.suggestion = -1;
-  if (given < 0) return verdict;
+  if (given >= 0) opinion.probability = std::exchange(others(given), 0.0F);
+  opinion.suggested = others.maxCoeff(&opinion.suggestion);
+  if (opinion.suggestion >= counts.size() || opinion.suggestion == given) opinion.suggestion = -1;
+  if (given < 0) return opinion;
   const double count = counts(given);
   const double share = count / counts.sum();
   // Being rare is no proof of being wrong, so only part of a label's examples can be put down to
@@ -73,9 +73,9 @@ Verdict Noise::judge(const Row& probabilities, int given) const {
                                 0.8 * share * count / (count + 10));
   const double truly = sharpened(logs_of(probabilities), sharpness, given);
   const double wrong = drawn * (1 - truly);
-  verdict.wrong = static_cast<float>(
+  opinion.wrong = static_cast<float>(
       wrong / (wrong + (1 - uniform - by_frequency) * if_right(truly, count, share)));
-  return verdict;
+  return opinion;
 }
 
 void Noise::restore() const {

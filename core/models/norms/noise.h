@@ -9,7 +9,7 @@
 namespace scene::audit {
 
 // What a model thinks of one given label. Labels are numbers, or -1 for none.
-struct Verdict {
+struct LabelOpinion {
   int32_t given = -1;
   // The probability that it is wrong.
   float wrong = 0;
@@ -38,7 +38,7 @@ struct Noise {
   Row counts;
 
   // The probabilities have a column a label, and may have one more for "none".
-  Verdict judge(const Row& probabilities, int given) const;
+  LabelOpinion judge(const Row& probabilities, int given) const;
 
   static auto fields(auto& self) {
     return std::tie(self.sharpness, self.uniform, self.by_frequency, self.counts);

@@ -20,13 +20,13 @@ void Norms::require_labels(Index of_regions, Index of_images) const {
     for (const int label : {pair.first, pair.second}) require(label, 0, of_regions);
   }
   for (const Judgement& judgement : judgements) {
-    for (const Verdict& verdict : judgement.regions) {
-      for (const int label : {verdict.given, verdict.suggestion, verdict.looks_like})
+    for (const LabelOpinion& opinion : judgement.regions) {
+      for (const int label : {opinion.given, opinion.suggestion, opinion.looks_like})
         require(label, -1, of_regions);
     }
-    for (const Verdict& verdict : judgement.tags) {
-      require(verdict.given, 0, of_images);
-      require(verdict.suggestion, -1, of_images);
+    for (const LabelOpinion& opinion : judgement.tags) {
+      require(opinion.given, 0, of_images);
+      require(opinion.suggestion, -1, of_images);
     }
     for (const Omission& omission : judgement.omissions) require(omission.label, 0, of_images);
   }

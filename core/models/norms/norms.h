@@ -23,8 +23,8 @@ struct Judgement {
   uint64_t key = 0;
   // For every region of each scene that has a judged one. These are in the labels of regions, and
   // the others in those of whole images.
-  std::vector<Verdict> regions;
-  std::vector<Verdict> tags;
+  std::vector<LabelOpinion> regions;
+  std::vector<LabelOpinion> tags;
   std::vector<Omission> omissions;
 
   static auto fields(auto& self) {

@@ -49,8 +49,9 @@ void add_detections(const Model& model, std::span<const BoxClaim> rescored,
   }
 }
 
-ImageEvidence gather_evidence(const Model& model, const Image& image, const ImageContent& content,
-                              const PosteriorSource& posterior_of, Job& job) {
+ImageEvidence gather_evidence(const Model& model, const ImageScenes& image,
+                              const ImageContent& content, const PosteriorSource& posterior_of,
+                              Job& job) {
   if (image.front().regions.empty())
     return evidence_of_picture(model, image.front(), content.front(), job);
   ImageEvidence evidence;

@@ -25,7 +25,8 @@ void add_regions(const Model& model, const Matrix& beliefs, ImageEvidence& evide
 void add_detections(const Model& model, std::span<const BoxClaim> rescored,
                     ImageEvidence& evidence);
 
-ImageEvidence gather_evidence(const Model& model, const Image& image, const ImageContent& content,
-                              const PosteriorSource& posterior_of, Job& job);
+ImageEvidence gather_evidence(const Model& model, const ImageScenes& image,
+                              const ImageContent& content, const PosteriorSource& posterior_of,
+                              Job& job);
 
 }  // namespace scene::vsim

@@ -9,19 +9,19 @@ namespace scene::vsim {
 namespace {
 
 // Log ratios to the prior.
-struct Verdict {
+struct StageRatios {
   Matrix joint;
   Matrix context;
 };
 
-Verdict run_stage(const Model& model, const ContextStage& stage, const SceneState& scene,
-                  Others others, int round, Job& job) {
+StageRatios run_stage(const Model& model, const ContextStage& stage, const SceneState& scene,
+                      Others others, int round, Job& job) {
   Terms terms = context_terms(model, stage, scene, others, round, job);
-  Verdict verdict;
-  if (round + 1 >= model.settings.rounds) verdict.context = stage.context_pool.combine(terms);
+  StageRatios ratios;
+  if (round + 1 >= model.settings.rounds) ratios.context = stage.context_pool.combine(terms);
   add_own_terms(model, scene, terms);
-  verdict.joint = stage.pool.combine(terms);
-  return verdict;
+  ratios.joint = stage.pool.combine(terms);
+  return ratios;
 }
 
 // For each region, the share of the others that have a given label. A lone region has only tags.
@@ -46,12 +46,12 @@ Matrix infer_without_labels(const Model& model, SceneState& scene, Job& job) {
   Terms own = no_terms(model, scene);
   add_own_terms(model, scene, own);
   scene.beliefs = probabilities(model.first_pool.combine(own), model.log_prior);
-  Verdict verdict;
+  StageRatios ratios;
   for (int round = 0; round < model.settings.rounds; ++round) {
-    verdict = run_stage(model, model.rounds[round], scene, Others::kInferred, round, job);
-    scene.beliefs = probabilities(verdict.joint, model.log_prior);
+    ratios = run_stage(model, model.rounds[round], scene, Others::kInferred, round, job);
+    scene.beliefs = probabilities(ratios.joint, model.log_prior);
   }
-  return probabilities(verdict.context, model.log_prior);
+  return probabilities(ratios.context, model.log_prior);
 }
 
 }  // namespace
@@ -107,7 +107,7 @@ Posterior infer(const Model& model, const Scene& input, const SceneContent& cont
   if (shares.minCoeff() < 1) posterior.context = infer_without_labels(model, scene, job);
   posterior.joint = scene.beliefs;
   if (shares.sum() > 0) {
-    const Verdict known =
+    const StageRatios known =
         run_stage(model, model.known, scene, Others::kKnown, model.settings.rounds, job);
     posterior.joint = blend_known(model, scene, known.joint, posterior.joint);
     posterior.context = blend_known(model, scene, known.context, posterior.context);

@@ -195,8 +195,9 @@ class Trainer {
 
 }  // namespace
 
-Tagger train(std::span<const Image> images, const ContentLoader& load, const Settings& settings,
-             const words::Codebook* codebook, const words::WordSource& words_of, Job& job) {
+Tagger train(std::span<const ImageScenes> images, const ContentLoader& load,
+             const Settings& settings, const words::Codebook* codebook,
+             const words::WordSource& words_of, Job& job) {
   std::vector<Scene> scenes = words::shuffled_pictures(images, settings.seed);
   // An image without labels may only be one that nobody has labelled.
   std::erase_if(scenes, [](const Scene& scene) { return scene.tags.empty(); });

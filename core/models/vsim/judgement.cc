@@ -20,7 +20,7 @@ bool is_judged(const Scene& scene) {
   return std::ranges::any_of(scene.regions, &Region::is_judged);
 }
 
-LabelledImage labelled(const Model& model, const Image& image, ImageEvidence evidence) {
+LabelledImage labelled(const Model& model, const ImageScenes& image, ImageEvidence evidence) {
   LabelledImage counted{std::move(evidence), Row::Zero(model.presence.labels.size())};
   for (const std::string& name : given_labels(image)) {
     if (const int label = model.presence.labels.number_of(name); label >= 0)
@@ -29,7 +29,7 @@ LabelledImage labelled(const Model& model, const Image& image, ImageEvidence evi
   return counted;
 }
 
-std::pair<std::vector<int>, Matrix> tags_left_out(const Model& model, const Image& image,
+std::pair<std::vector<int>, Matrix> tags_left_out(const Model& model, const ImageScenes& image,
                                                   const LabelledImage& counted) {
   std::vector<int> tags;
   for (const std::string& name : image.front().tags) {
@@ -44,13 +44,13 @@ std::pair<std::vector<int>, Matrix> tags_left_out(const Model& model, const Imag
 void judge_regions(const Model& model, std::span<const int> labels, const Matrix& joint,
                    const Matrix& appearance, audit::Judgement& judgement) {
   for (Index region = 0; region < joint.rows(); ++region) {
-    audit::Verdict verdict = model.norms.region_noise.judge(joint.row(region), labels[region]);
-    appearance.row(region).maxCoeff(&verdict.looks_like);
-    judgement.regions.push_back(verdict);
+    audit::LabelOpinion opinion = model.norms.region_noise.judge(joint.row(region), labels[region]);
+    appearance.row(region).maxCoeff(&opinion.looks_like);
+    judgement.regions.push_back(opinion);
   }
 }
 
-void judge_tags(const Model& model, const Image& image, const LabelledImage& counted,
+void judge_tags(const Model& model, const ImageScenes& image, const LabelledImage& counted,
                 audit::Judgement& judgement) {
   const auto [tags, left_out] = tags_left_out(model, image, counted);
   for (Index row = 0; row < std::ssize(tags); ++row) {
@@ -71,14 +71,14 @@ void judge_tags(const Model& model, const Image& image, const LabelledImage& cou
   }
 }
 
-uint64_t judgement_key(const Image& image, std::span<const uint64_t> scene_keys) {
+uint64_t judgement_key(const ImageScenes& image, std::span<const uint64_t> scene_keys) {
   Hash hash;
   for (const uint64_t key : scene_keys) hash.add(key);
   for (const std::string& label : given_labels(image)) hash.add(label);
   return hash.value();
 }
 
-audit::Judgement judge(const Model& model, const Image& image, const ImageContent& content,
+audit::Judgement judge(const Model& model, const ImageScenes& image, const ImageContent& content,
                        Job& job, const StateSource& prepared) {
   if (given_labels(image).empty()) return {};
   std::vector<size_t> judged;

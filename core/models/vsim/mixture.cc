@@ -25,7 +25,7 @@ Matrix mixture_of_labels(const Model& model, std::vector<int> labels) {
   return paths_of(model, tokens_of(model.scene_topics.back(), count_terms(std::move(labels))));
 }
 
-Matrix image_mixture(const Model& model, const Image& image, const ImageContent& content,
+Matrix image_mixture(const Model& model, const ImageScenes& image, const ImageContent& content,
                      bool use_labels, const PosteriorSource& posterior_of, Job& job) {
   const Scene& scene = image.front();
   if (scene.regions.empty() || !model.has_regions()) {

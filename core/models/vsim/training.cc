@@ -21,7 +21,8 @@ constexpr size_t kSampleCells = 10'000'000;
 
 class Trainer {
  public:
-  Trainer(std::vector<Image> images, const ContentLoader& load, const Settings& settings, Job& job)
+  Trainer(std::vector<ImageScenes> images, const ContentLoader& load, const Settings& settings,
+          Job& job)
       : load_(load), job_(job) {
     model_.settings = settings;
     set_ = choose_training_set(std::move(images), model_);
@@ -206,7 +207,7 @@ class Trainer {
 
 }  // namespace
 
-Model train(std::vector<Image> images, const ContentLoader& load, const Settings& settings,
+Model train(std::vector<ImageScenes> images, const ContentLoader& load, const Settings& settings,
             Job& job) {
   return Trainer(std::move(images), load, settings, job).train();
 }

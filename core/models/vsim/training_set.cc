@@ -13,7 +13,7 @@ namespace {
 using Counts = std::map<std::string, int32_t>;
 
 // Its tags, and the labels of its regions that are no crowds.
-std::vector<std::string> trained_labels(const Image& image) {
+std::vector<std::string> trained_labels(const ImageScenes& image) {
   std::vector<std::string> labels = image.front().tags;
   for (const Scene& scene : image) {
     for (const Region& region : scene.regions) {
@@ -23,17 +23,17 @@ std::vector<std::string> trained_labels(const Image& image) {
   return labels;
 }
 
-std::vector<Image> choose_images(std::vector<Image> images, Model& model) {
-  std::vector<std::tuple<uint64_t, std::string_view, Image*>> order;
+std::vector<ImageScenes> choose_images(std::vector<ImageScenes> images, Model& model) {
+  std::vector<std::tuple<uint64_t, std::string_view, ImageScenes*>> order;
   order.reserve(images.size());
-  for (Image& image : images) {
+  for (ImageScenes& image : images) {
     order.emplace_back(hash_of(model.settings.seed, image.front().image), image.front().image,
                        &image);
   }
   std::ranges::sort(order);
   Counts examples;
   Counts images_with;
-  std::vector<Image> chosen;
+  std::vector<ImageScenes> chosen;
   size_t taken = 0;
   for (const auto& [hash, name, image] : order) {
     const std::vector<std::string> labels = trained_labels(*image);
@@ -86,7 +86,7 @@ size_t scenes_for(std::span<const Scene> scenes, size_t regions) {
   return count;
 }
 
-TrainingSet choose_training_set(std::vector<Image> images, Model& model) {
+TrainingSet choose_training_set(std::vector<ImageScenes> images, Model& model) {
   TrainingSet set;
   set.images = choose_images(std::move(images), model);
   set.scenes_of_image.resize(set.images.size());

@@ -6,7 +6,7 @@ namespace scene::vsim {
 
 // What a model is trained on. It is shuffled by name, so that any first few are a fair sample.
 struct TrainingSet {
-  std::vector<Image> images;
+  std::vector<ImageScenes> images;
   // First the scenes with labelled regions, without their crowds. Then whole_picture() of each
   // image that has only tags.
   std::vector<Scene> scenes;
@@ -19,7 +19,7 @@ struct TrainingSet {
 };
 
 // Applies max_regions. Sets the model's labels, its scales, and which evidence it learns from.
-TrainingSet choose_training_set(std::vector<Image> images, Model& model);
+TrainingSet choose_training_set(std::vector<ImageScenes> images, Model& model);
 
 // Sets the model's extractor and folds, and the set's states and keys.
 void extract_features(TrainingSet& set, const ContentLoader& load, Model& model, Job& job);

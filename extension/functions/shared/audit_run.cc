@@ -37,9 +37,9 @@ void check_images(SceneWork& work, const Query& query, const ImageObserver& obse
   if (!of_labels && !of_boxes) return;
   const bool judges = (of_labels || query.kinds[kOddBox]) && why_too_small(work.model()).empty();
   LabelledSplits splits(work.connection().db);
-  for (std::vector<Image> batch; !(batch = work.next_batch()).empty();) {
+  for (std::vector<ImageScenes> batch; !(batch = work.next_batch()).empty();) {
     std::vector<bool> has_claims;
-    for (const Image& image : batch) {
+    for (const ImageScenes& image : batch) {
       const Scene& first = image.front();
       has_claims.push_back((!first.claims.empty() || !first.box_claims.empty()) &&
                            (!given_labels(image).empty() || splits.includes(first.split)));

@@ -9,7 +9,7 @@ namespace scene::sql {
 double min_score(Options& options);
 
 // Is shown each image that was checked, with its judgement, on the calling thread.
-using ImageObserver = std::function<void(const Image&, const audit::Judgement&)>;
+using ImageObserver = std::function<void(const ImageScenes&, const audit::Judgement&)>;
 
 // The findings on the chosen images that nobody has checked, the likeliest first.
 audit::Findings run_audit(SceneWork& work, const audit::Query& query,

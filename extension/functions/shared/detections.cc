@@ -11,7 +11,7 @@ class DetectionEvaluation : public Evaluation {
   DetectionEvaluation(SceneWork& work, EvaluatedImages corpus)
       : work_(work), images_(corpus.images) {
     std::set<std::string> sources;
-    for (const Image& image : images_) {
+    for (const ImageScenes& image : images_) {
       for (const Scene& scene : image) {
         if (scene.is_detections() && !work.use_labels()) sources.insert(scene.source);
       }
@@ -21,7 +21,7 @@ class DetectionEvaluation : public Evaluation {
            R"(; choose one with {"source":...}, or {"source":""} for the data set's own regions)");
     }
     if (sources.empty()) return;
-    for (const Image& image : corpus.truths) as_given_.push_back({true_regions(image), {}});
+    for (const ImageScenes& image : corpus.truths) as_given_.push_back({true_regions(image), {}});
     rescored_ = as_given_;
   }
 
@@ -51,7 +51,7 @@ class DetectionEvaluation : public Evaluation {
   }
 
   SceneWork& work_;
-  std::span<const Image> images_;
+  std::span<const ImageScenes> images_;
   std::vector<DetectedImage> as_given_;
   std::vector<DetectedImage> rescored_;
 };

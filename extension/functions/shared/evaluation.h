@@ -21,8 +21,8 @@ class Evaluation {
 
 // `images` are as the option source leaves them, and `truths` are the same with all their sources.
 struct EvaluatedImages {
-  std::span<const Image> images;
-  std::span<const Image> truths;
+  std::span<const ImageScenes> images;
+  std::span<const ImageScenes> truths;
 };
 
 std::unique_ptr<Evaluation> evaluate_regions(SceneWork& work, EvaluatedImages corpus);

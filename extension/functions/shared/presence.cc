@@ -9,7 +9,7 @@ class PresenceEvaluation : public Evaluation {
  public:
   PresenceEvaluation(SceneWork& work, EvaluatedImages corpus)
       : work_(work), images_(corpus.images), labels_(work.presence_labels()) {
-    for (const Image& image : corpus.truths) {
+    for (const ImageScenes& image : corpus.truths) {
       const std::vector<std::string> given = given_labels(image);
       // An image without labels may only be one that nobody has labelled.
       row_of_.push_back(given.empty() || work.use_labels() ? -1 : std::ssize(present_));
@@ -22,7 +22,7 @@ class PresenceEvaluation : public Evaluation {
   void score(size_t index, const ImageContent& content) override {
     const Index row = row_of_[index];
     if (row < 0) return;
-    const Image& image = images_[index];
+    const ImageScenes& image = images_[index];
     ours_.row(row) = work_.presence(image, content).cast<double>();
     const auto add = [&](const Claim& claim) {
       const int label = labels_.number_of(claim.label);
@@ -55,7 +55,7 @@ class PresenceEvaluation : public Evaluation {
   }
 
   SceneWork& work_;
-  std::span<const Image> images_;
+  std::span<const ImageScenes> images_;
   const Labels& labels_;
   std::vector<Index> row_of_;
   std::vector<std::set<std::string>> present_;

@@ -16,9 +16,9 @@ constexpr std::array<View, 3> kViews{{{"", &vsim::Posterior::joint},
 
 class RegionEvaluation : public Evaluation {
  public:
-  RegionEvaluation(SceneWork& work, std::span<const Image> images)
+  RegionEvaluation(SceneWork& work, std::span<const ImageScenes> images)
       : work_(work), images_(images), labels_(work.model().labels.names) {
-    for (const Image& image : images) {
+    for (const ImageScenes& image : images) {
       first_rows_.push_back(std::ssize(truth_));
       for (const Scene& scene : image) {
         for (const Region& region : scene.regions) {
@@ -77,7 +77,7 @@ class RegionEvaluation : public Evaluation {
   }
 
   SceneWork& work_;
-  std::span<const Image> images_;
+  std::span<const ImageScenes> images_;
   // The model's labels, then those that it does not know.
   std::vector<std::string> labels_;
   std::map<std::string, int> unknown_;

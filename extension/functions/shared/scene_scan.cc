@@ -28,16 +28,16 @@ SceneWork::SceneWork(const TableCall& call, const Choices& choices, bool use_lab
       corpus_(call.connection.db, choices.selection, call.keys),
       job_(call.connection.db, choices.threads) {}
 
-std::vector<Image> SceneWork::next_batch() {
+std::vector<ImageScenes> SceneWork::next_batch() {
   constexpr size_t kBatchRegions = 4000;
   const std::vector<int64_t>& ids = corpus_.image_ids();
   job_.begin("scoring", ids.size());
   job_.advance(next_image_);
   const size_t enough = next_image_ + job_.threads();
-  std::vector<Image> images;
+  std::vector<ImageScenes> images;
   for (size_t regions = 0;
        next_image_ < ids.size() && images.size() < enough && regions < kBatchRegions;) {
-    Image image = corpus_.image(ids[next_image_++]);
+    ImageScenes image = corpus_.image(ids[next_image_++]);
     for (const Scene& scene : image) regions += scene.regions.size() + 1;
     if (!image.empty()) images.push_back(std::move(image));
   }
@@ -72,7 +72,7 @@ const Labels& SceneWork::presence_labels() const {
   return stored_.tagger ? stored_.tagger->labels : model().presence.labels;
 }
 
-Row SceneWork::presence(const Image& image, const ImageContent& content) {
+Row SceneWork::presence(const ImageScenes& image, const ImageContent& content) {
   if (stored_.tagger)
     return stored_.tagger->probabilities(image.front(), content.front(),
                                          cached_words(connection_, job_));
@@ -80,7 +80,7 @@ Row SceneWork::presence(const Image& image, const ImageContent& content) {
       model(), image, content, std::bind_front(&SceneWork::posterior, this), job_));
 }
 
-Matrix SceneWork::mixture(const Image& image, const ImageContent& content) {
+Matrix SceneWork::mixture(const ImageScenes& image, const ImageContent& content) {
   return vsim::image_mixture(model(), image, content, use_labels_,
                              std::bind_front(&SceneWork::posterior, this), job_);
 }

@@ -25,7 +25,7 @@ class SceneWork {
   bool use_labels() const { return use_labels_; }
 
   // The next few images; none at the end. Batches start small, for the sake of LIMIT.
-  std::vector<Image> next_batch();
+  std::vector<ImageScenes> next_batch();
 
   // These may be called from any thread.
   // Covers the model, and all that it reads of the scene.
@@ -33,9 +33,9 @@ class SceneWork {
   vsim::SceneState prepared(const Scene& scene, const SceneContent& content);
   std::shared_ptr<const vsim::Posterior> posterior(const Scene& scene, const SceneContent& content);
   // For each of the labels of whole images. The work must not use labels.
-  Row presence(const Image& image, const ImageContent& content);
+  Row presence(const ImageScenes& image, const ImageContent& content);
   // Super-topics x topics.
-  Matrix mixture(const Image& image, const ImageContent& content);
+  Matrix mixture(const ImageScenes& image, const ImageContent& content);
 
  private:
   struct Choices {
@@ -82,12 +82,13 @@ class ImageScan : public Scan {
 
  private:
   // From any thread.
-  virtual Result compute(const Image& image, const ImageContent& content) = 0;
+  virtual Result compute(const ImageScenes& image, const ImageContent& content) = 0;
   // True if the image has more rows to come.
-  virtual bool add_rows(const Image& image, const Result& result, std::vector<Values>& rows) = 0;
+  virtual bool add_rows(const ImageScenes& image, const Result& result,
+                        std::vector<Values>& rows) = 0;
 
   SceneWork work_;
-  std::vector<Image> images_;
+  std::vector<ImageScenes> images_;
   std::vector<Result> results_;
   size_t image_ = 0;
 };
@@ -103,7 +104,7 @@ class RegionScan : public ImageScan<std::vector<Result>> {
   virtual void add_region_rows(const Scene& scene, const Result& result, Index region,
                                std::vector<Values>& rows) = 0;
 
-  std::vector<Result> compute(const Image& image, const ImageContent& content) final {
+  std::vector<Result> compute(const ImageScenes& image, const ImageContent& content) final {
     std::vector<Result> results;
     for (size_t scene = 0; scene < image.size() && !image[scene].regions.empty(); ++scene) {
       results.push_back(compute_scene(image[scene], content[scene]));
@@ -111,7 +112,7 @@ class RegionScan : public ImageScan<std::vector<Result>> {
     return results;
   }
 
-  bool add_rows(const Image& image, const std::vector<Result>& results,
+  bool add_rows(const ImageScenes& image, const std::vector<Result>& results,
                 std::vector<Values>& rows) final {
     if (scene_ == results.size()) {
       scene_ = 0;
