@@ -17,15 +17,41 @@ endforeach()
 configure_file(report/report_page.h.in report_page.h @ONLY)
 set_source_files_properties(report/report.cc PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-add_library(scene_core STATIC ${sources})
-target_include_directories(scene_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(scene_core SYSTEM PUBLIC ${OPENCV_INCLUDE_DIR})
+add_library(scene_libraries INTERFACE)
+target_include_directories(scene_libraries SYSTEM INTERFACE ${OPENCV_INCLUDE_DIR})
 # Highway builds its VNNI code only on request. Machines without SSE4 get the portable code.
-target_compile_definitions(scene_core PUBLIC HWY_WANT_AVX3_DL HWY_DISABLED_TARGETS=HWY_SSSE3)
-target_link_libraries(scene_core PUBLIC
+target_compile_definitions(scene_libraries INTERFACE HWY_WANT_AVX3_DL HWY_DISABLED_TARGETS=HWY_SSSE3)
+target_link_libraries(scene_libraries INTERFACE
   Eigen3::Eigen nlohmann_json::nlohmann_json Threads::Threads
   ${OPENCV_IMGPROC} ${OPENCV_CORE} PkgConfig::SCENE_LIBRARIES ${CMAKE_DL_LIBS})
+
+include(layers.cmake)
+scene_layer(base USES libraries)
+scene_layer(kernels USES base)
+scene_layer(archive USES base)
+scene_layer(imaging USES base)
+scene_layer(learning USES archive kernels)
+scene_layer(topics USES learning)
+scene_layer(corpus USES archive imaging)
+scene_layer(formats USES corpus)
+scene_layer(formats/read USES formats)
+scene_layer(formats/write USES formats)
+scene_layer(features USES corpus learning)
+scene_layer(features/classic USES features)
+scene_layer(features/words USES features/classic topics)
+scene_layer(models/counts USES topics)
+scene_layer(models/tagger USES features/words models/counts)
+scene_layer(models/regions USES features/classic topics)
+scene_layer(models/detection USES models/regions)
+scene_layer(models/presence USES models/detection)
+scene_layer(models/norms USES corpus learning)
+scene_layer(models/vsim USES models/norms models/presence)
+scene_layer(audit USES corpus learning)
+scene_layer(evaluation USES corpus learning)
+scene_layer(report USES audit models/vsim)
+
+add_library(scene_core STATIC ${layer_objects})
+target_link_libraries(scene_core PUBLIC ${layer_headers})
 
 # Debian's OpenCV refers to LAPACK and OpenGL, from parts that we never call. Linking them would
 # load a dozen libraries into the host, and OpenBLAS starts threads as it loads.

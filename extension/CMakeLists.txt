@@ -7,17 +7,24 @@ foreach(part tables import)
   string(APPEND SCENE_SCHEMA_SQL "${text}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
 endforeach()
-configure_file(schema_sql.h.in schema_sql.h @ONLY)
+configure_file(store/schema_sql.h.in schema_sql.h @ONLY)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-add_library(scene MODULE ${sources})
+add_library(scene_sqlite INTERFACE)
+target_include_directories(scene_sqlite INTERFACE ${SQLite3_INCLUDE_DIRS})
+scene_layer(binding USES base sqlite)
+scene_layer(store USES binding core)
+scene_layer(functions/shared USES store)
+scene_layer(functions USES functions/shared)
+set_source_files_properties(store/schema.cc PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+set_source_files_properties(functions/version.cc PROPERTIES
+  COMPILE_DEFINITIONS SCENE_VERSION="${PROJECT_VERSION}")
+
+add_library(scene MODULE entry.cc progress_hook.cc ${layer_objects})
 set_target_properties(scene PROPERTIES
   PREFIX ""
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_include_directories(scene PRIVATE ${PROJECT_BINARY_DIR} ${SQLite3_INCLUDE_DIRS})
-target_compile_definitions(scene PRIVATE SCENE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(scene PRIVATE scene_core)
+target_link_libraries(scene PRIVATE scene_functions)
 # nodelete: libraries that we load keep thread-local state, which must outlive a closed connection.
 target_link_options(scene PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:-z,defs)
@@ -29,7 +36,8 @@ list(TRANSFORM interface PREPEND --undefined= OUTPUT_VARIABLE roots)
 list(TRANSFORM interface PREPEND --keep-global-symbol= OUTPUT_VARIABLE kept)
 add_custom_command(OUTPUT sealed.o
   COMMAND ${CMAKE_LINKER} --relocatable --force-group-allocation ${SCENE_LINKER_FLAGS} ${roots}
-    -o sealed.o $<TARGET_OBJECTS:scene> $<TARGET_FILE:scene_core> ${OPENCV_IMGPROC} ${OPENCV_CORE}
+    -o sealed.o $<TARGET_OBJECTS:scene> ${layer_objects}
+    $<TARGET_FILE:scene_core> ${OPENCV_IMGPROC} ${OPENCV_CORE}
   # GCC's unique symbols become local only by way of weak.
   COMMAND ${CMAKE_NM} --defined-only --extern-only --just-symbols sealed.o > defined.txt
   COMMAND ${CMAKE_OBJCOPY} --weaken-symbols=defined.txt sealed.o

@@ -3,7 +3,7 @@
 #include "core/base/error.h"
 #include "extension/binding/barrier.h"
 #include "extension/functions/functions.h"
-#include "extension/sqlite_scene.h"
+#include "sqlite_scene.h"
 
 SQLITE_EXTENSION_INIT1
 

@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS core/*.cc)
+include_directories(${PROJECT_SOURCE_DIR})
 add_executable(core_tests ${sources})
 target_link_libraries(core_tests PRIVATE scene_core GTest::gmock_main)
 add_test(NAME core COMMAND core_tests --gtest_brief=1)

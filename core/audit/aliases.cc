@@ -71,15 +71,15 @@ std::pair<double, const char*> by_spelling(const Use& rarer, const Use& commoner
 
 }  // namespace
 
-void check_aliases(const std::map<std::string, int64_t>& uses, const vsim::Model& model,
+void check_aliases(const std::map<std::string, int64_t>& uses, const Predictor& model,
                    const Query& query, Findings& findings, Job& job) {
   std::vector<Use> labels;
   labels.reserve(uses.size());
   for (const auto& [label, count] : uses)
-    labels.push_back({label, plain(label), count, model.labels.number_of(label)});
+    labels.push_back({label, plain(label), count, model.labels().number_of(label)});
   std::ranges::stable_sort(labels, std::greater(), &Use::count);
   std::map<std::pair<int, int>, double> by_looks;
-  for (const Lookalike& pair : model.norms.lookalikes)
+  for (const Lookalike& pair : model.lookalikes())
     by_looks[std::minmax(pair.first, pair.second)] = pair.same;
   for (const Use& rarer : labels) {
     for (const Use& commoner : std::span(labels.data(), &rarer)) {

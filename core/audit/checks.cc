@@ -1,7 +1,5 @@
 #include "core/audit/checks.h"
 
-#include "core/models/vsim/judgement.h"
-
 namespace scene::audit {
 
 bool Query::wants(Kind kind, double score) const {
@@ -20,7 +18,7 @@ std::vector<std::pair<const Region*, LabelOpinion>> opinions_by_region(const Ima
   std::vector<std::pair<const Region*, LabelOpinion>> opinions;
   size_t next = 0;
   for (const Scene& scene : image) {
-    const bool is_judged = vsim::is_judged(scene);
+    const bool is_judged = scene.is_judged();
     for (const Region& region : scene.regions) {
       const LabelOpinion opinion =
           is_judged && next < judgement.regions.size() ? judgement.regions[next++] : LabelOpinion();
@@ -38,16 +36,6 @@ void drop_repeats(Findings& findings) {
   std::ranges::stable_sort(findings, std::greater(), &Finding::score);
   std::ranges::stable_sort(findings, {}, subject_of);
   findings.erase(std::ranges::unique(findings, {}, subject_of).begin(), findings.end());
-}
-
-std::string why_too_small(const vsim::Model& model) {
-  constexpr int kFewestImages = 30;
-  constexpr int kFewestLabels = 100;
-  const auto labels = static_cast<int64_t>(model.labels.count_row().sum());
-  if (model.presence.images >= kFewestImages && labels >= kFewestLabels) return {};
-  return concat("the corpus is too small to judge its labels: the model was trained on ", labels,
-                " labels in ", model.presence.images, " images, and it takes at least ",
-                kFewestLabels, " in ", kFewestImages);
 }
 
 }  // namespace scene::audit

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "core/audit/finding.h"
-#include "core/models/vsim/model.h"
+#include "core/corpus/predictions.h"
 
 // The checks that need only one image.
 namespace scene::audit {
 
 struct Subject {
-  const vsim::Model& model;
+  Predictor& model;
   const ImageScenes& image;
   const ImageContent& content;
   const Query& query;
@@ -32,8 +32,5 @@ void check_claims(const Subject& subject, Findings& findings, Job& job);
 
 // Of findings that say the same, keeps the likeliest.
 void drop_repeats(Findings& findings);
-
-// Why the model cannot tell wrong or missing labels, or nothing if it can.
-std::string why_too_small(const vsim::Model& model);
 
 }  // namespace scene::audit

@@ -1,8 +1,6 @@
 #include "core/audit/checks.h"
 #include "core/base/text.h"
 #include "core/learning/logistic.h"
-#include "core/models/detection/rescoring.h"
-#include "core/models/presence/image_evidence.h"
 
 namespace scene::audit {
 namespace {
@@ -19,14 +17,12 @@ struct Detection {
   double probability;
 };
 
-std::vector<Detection> best_first(const Subject& subject, Job& job) {
+std::vector<Detection> best_first(const Subject& subject) {
   std::vector<Detection> detections;
   for (size_t index = 0; index < subject.image.size(); ++index) {
     const Scene& scene = subject.image[index];
     if (!scene.is_detections()) continue;
-    const std::vector<BoxClaim> rescored =
-        vsim::rescore(subject.model, scene,
-                      vsim::infer(subject.model, scene, subject.content[index], false, job));
+    const std::vector<BoxClaim> rescored = subject.model.rescore(scene, subject.content[index]);
     size_t next = 0;
     for (const Region& region : scene.regions) {
       for (const Claim& claim : region.claims)
@@ -73,7 +69,7 @@ std::optional<Finding> dispute(const Subject& subject, const Detection& detectio
   Finding finding;
   if (covered != nullptr) {
     // A model that has learnt from detections has weighed this one already.
-    if (subject.model.evidence.box_claims || is_confirmed(*covered, all)) return std::nullopt;
+    if (subject.model.weighs_detections() || is_confirmed(*covered, all)) return std::nullopt;
     finding = subject.finding(kWrongLabel, score, covered);
     finding.suggestion = label;
     finding.reason = covered->label + " where " + says;
@@ -95,7 +91,7 @@ std::optional<Finding> dispute(const Subject& subject, const Detection& detectio
 }
 
 void check_detections(const Subject& subject, Findings& findings, Job& job) {
-  const std::vector<Detection> detections = best_first(subject, job);
+  const std::vector<Detection> detections = best_first(subject);
   // In an image that is only tagged, no box is expected.
   const bool boxed = subject.image.front().tags.empty() || !true_regions(subject.image).empty();
   std::vector<Box> reported;
@@ -118,13 +114,12 @@ void check_detections(const Subject& subject, Findings& findings, Job& job) {
 }
 
 void check_image_claims(const Subject& subject, Findings& findings) {
-  const vsim::Model& model = subject.model;
+  const Predictor& model = subject.model;
   const Scene& scene = subject.image.front();
-  const int fold = model.folds.fold_of(ImageKey::of(scene, subject.content.front()));
-  const Row present = model.presence.probabilities(vsim::evidence_of_scene(model, scene, fold, {}));
+  const Row present = subject.model.presence_by_claims(scene, subject.content.front());
   const std::vector<std::string> given = given_labels(subject.image);
   for (const auto& [name, claimed] : scene.claims) {
-    const int label = model.presence.labels.number_of(name);
+    const int label = model.image_labels().number_of(name);
     if (label < 0 || !subject.query.wants(kMissingLabel, fault_score(present(label))) ||
         std::ranges::count(given, name) > 0)
       continue;

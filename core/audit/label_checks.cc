@@ -43,26 +43,26 @@ void explain(const LabelOpinion& opinion, const Labels& labels, const Counts& co
 
 void check_labels(const Subject& subject, Findings& findings) {
   const Judgement& judgement = subject.judgement;
-  const vsim::Model& model = subject.model;
+  const Predictor& model = subject.model;
   Counts counts;
   for (const std::string& label : given_labels(subject.image)) ++counts[label];
   for (const auto& [region, opinion] : opinions_by_region(subject.image, judgement)) {
     if (region->label.empty() || !subject.query.wants(kWrongLabel, opinion.wrong)) continue;
     Finding& finding = findings.emplace_back(subject.finding(kWrongLabel, opinion.wrong, region));
-    explain(opinion, model.labels, counts, finding);
+    explain(opinion, model.labels(), counts, finding);
     if (region->crowd) finding.reason = "a crowd, which is not judged";
   }
   for (const LabelOpinion& opinion : judgement.tags) {
     if (!subject.query.wants(kWrongLabel, opinion.wrong)) continue;
     Finding& finding = findings.emplace_back(subject.finding(kWrongLabel, opinion.wrong));
-    finding.label = model.presence.labels[opinion.given];
-    explain(opinion, model.presence.labels, counts, finding);
+    finding.label = model.image_labels()[opinion.given];
+    explain(opinion, model.image_labels(), counts, finding);
     finding.reason = concat("the tag ", finding.reason);
   }
   for (const auto [label, score] : judgement.omissions) {
     if (!subject.query.wants(kMissingLabel, score)) continue;
     Finding& finding = findings.emplace_back(subject.finding(kMissingLabel, score));
-    finding.suggestion = model.presence.labels[label];
+    finding.suggestion = model.image_labels()[label];
     finding.reason = "no " + finding.suggestion + " " + company(counts, "") +
                      "; such scenes nearly always have one";
   }

@@ -14,7 +14,8 @@ struct SummarisedImage {
   int64_t id = 0;
   std::string name;
   std::string split;
-  std::shared_ptr<const PictureSummary> picture;
+  uint64_t digest = 0;
+  std::shared_ptr<const PictureSummary> picture = {};
 };
 
 // Blank, dark, blurred or broken pictures. One that is no worse than most is not listed.

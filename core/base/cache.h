@@ -6,7 +6,7 @@
 #include <mutex>
 #include <unordered_map>
 
-namespace scene::sql {
+namespace scene {
 
 // Keeps recent results up to a total size, and always the newest. Keys are hashes of all that a
 // result depends on, so an entry is never stale, whatever was edited or rolled back.
@@ -43,4 +43,4 @@ class Cache {
   std::deque<std::pair<uint64_t, size_t>> order_;
 };
 
-}  // namespace scene::sql
+}  // namespace scene

@@ -38,6 +38,8 @@ bool Scene::is_detections() const {
          std::ranges::any_of(regions, [](const Region& region) { return !region.claims.empty(); });
 }
 
+bool Scene::is_judged() const { return std::ranges::any_of(regions, &Region::is_judged); }
+
 void share_claims(ImageScenes& image) {
   for (Scene& scene : image) {
     for (const Scene& other : image) {

@@ -60,6 +60,8 @@ struct Scene {
 
   // Whether the regions come from a detector, and so may be no objects at all.
   bool is_detections() const;
+  // Whether some region has a label that is trained on and judged.
+  bool is_judged() const;
 };
 
 // The scenes of one image: at least one, which may be empty, and the data set's own first.

@@ -11,14 +11,7 @@ constexpr size_t kThresholds = 10;
 constexpr size_t kRecallPoints = 101;
 constexpr size_t kMostClaims = 100;
 
-// Of areas, closed at both ends.
-struct Band {
-  double least;
-  double most;
-
-  bool holds(double area) const { return area >= least && area <= most; }
-};
-constexpr std::array<Band, 4> kBands{{{0, 1e10}, {0, 1024}, {1024, 9216}, {9216, 1e10}}};
+constexpr std::array<AreaBand, 4> kBands{{{0, 1e10}, {0, 1024}, {1024, 9216}, {9216, 1e10}}};
 
 struct Figure {
   const char* name;
@@ -46,60 +39,6 @@ double spaced(double first, double last, size_t count, size_t index) {
   const double offset =
       static_cast<double>(index) * ((last - first) / static_cast<double>(count - 1));
   return index + 1 == count ? last : first + offset;
-}
-
-// The truths and the claims of one label in one image, the best claim first.
-struct Group {
-  std::vector<const Region*> truths;
-  std::vector<const BoxClaim*> claims;
-};
-
-std::map<std::string, Group> groups_of(const DetectedImage& image) {
-  std::map<std::string, Group> groups;
-  for (const Region& truth : image.truths) {
-    if (!truth.label.empty()) groups[truth.label].truths.push_back(&truth);
-  }
-  for (const BoxClaim& claim : image.claims) groups[claim.claim.label].claims.push_back(&claim);
-  for (auto& [label, group] : groups) {
-    std::ranges::stable_sort(group.claims, std::greater(),
-                             [](const BoxClaim* claim) { return claim->claim.score; });
-  }
-  return groups;
-}
-
-bool counts_in(const Region& truth, Band band) {
-  return !truth.crowd && band.holds(truth.area.value_or(truth.box.area()));
-}
-
-double closeness(const Box& claim, const Region& truth) {
-  if (!truth.crowd) return intersection_over_union(claim, truth.box);
-  const double shared = overlap(claim, truth.box);
-  return shared > 0 ? shared / claim.area() : 0;
-}
-
-std::vector<Match> match_group(const Group& group, Band band, double threshold) {
-  std::vector<Match> matches;
-  std::vector<bool> taken(group.truths.size());
-  for (const BoxClaim* claim : group.claims) {
-    std::optional<size_t> best;
-    // A truth that counts is preferred to any that does not.
-    for (const bool counted : {true, false}) {
-      double least = threshold;
-      for (size_t t = 0; t < taken.size(); ++t) {
-        if (taken[t] || counts_in(*group.truths[t], band) != counted) continue;
-        const double value = closeness(claim->box, *group.truths[t]);
-        if (value >= least) std::tie(least, best) = std::pair(value, t);
-      }
-      if (best) break;
-    }
-    if (best) {
-      taken[*best] = !group.truths[*best]->crowd;
-      matches.push_back(counts_in(*group.truths[*best], band) ? Match::kHit : Match::kIgnored);
-    } else {
-      matches.push_back(band.holds(claim->box.area()) ? Match::kMiss : Match::kIgnored);
-    }
-  }
-  return matches;
 }
 
 struct Matched {
@@ -134,10 +73,11 @@ double curve_value(const std::vector<Matched>& claims, double truths, const Figu
 
 using FigureValues = std::array<std::optional<double>, kFigures.size()>;
 
-void score_band(const std::vector<Group>& groups, size_t band, FigureValues& values, Job& job) {
+void score_band(const std::vector<ClaimGroup>& groups, size_t band, FigureValues& values,
+                Job& job) {
   double truths = 0;
   std::vector<Matched> claims;
-  for (const Group& group : groups) {
+  for (const ClaimGroup& group : groups) {
     for (const Region* truth : group.truths) truths += counts_in(*truth, kBands[band]) ? 1 : 0;
     const size_t first = claims.size();
     for (const BoxClaim* claim : group.claims) {
@@ -166,19 +106,8 @@ void score_band(const std::vector<Group>& groups, size_t band, FigureValues& val
 
 }  // namespace
 
-std::vector<Match> match_claims(const DetectedImage& image) {
-  std::vector<Match> matches(image.claims.size());
-  for (const auto& [label, group] : groups_of(image)) {
-    size_t next = 0;
-    for (const Match match : match_group(group, {0, std::numeric_limits<double>::max()}, 0.5)) {
-      matches[group.claims[next++] - image.claims.data()] = match;
-    }
-  }
-  return matches;
-}
-
 DetectionScores score_detections(std::span<const DetectedImage> images, Job& job) {
-  std::map<std::string, std::vector<Group>> by_label;
+  std::map<std::string, std::vector<ClaimGroup>> by_label;
   for (const DetectedImage& image : images) {
     for (auto& [label, group] : groups_of(image)) {
       group.claims.resize(std::min(group.claims.size(), kMostClaims));

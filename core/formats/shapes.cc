@@ -3,8 +3,9 @@
 #include <numbers>
 #include <opencv2/imgproc.hpp>
 
+#include "core/base/error.h"
+#include "core/base/json.h"
 #include "core/base/limits.h"
-#include "core/formats/read/json_file.h"
 
 namespace scene::formats {
 
@@ -29,17 +30,6 @@ Polygon turned(Polygon polygon, cv::Point2d pivot, double degrees) {
   for (cv::Point2d& point : polygon) {
     const cv::Point2d arm = point - pivot;
     point = pivot + cv::Point2d(arm.x * cosine - arm.y * sine, arm.x * sine + arm.y * cosine);
-  }
-  return polygon;
-}
-
-Polygon points_of(const Json& points) {
-  if (!points.is_array()) fail("it has no list of \"points\"");
-  Polygon polygon;
-  for (const Json& point : points) {
-    if (!point.is_array() || point.size() != 2)
-      fail("its \"points\" has ", point.dump(), " where [x, y] should be");
-    polygon.emplace_back(number_of(point[0], "points"), number_of(point[1], "points"));
   }
   return polygon;
 }

@@ -10,8 +10,6 @@ Polygon corners_of(const Box& box);
 Polygon ellipse_outline(cv::Point2d centre, double radius_x, double radius_y);
 // Clockwise as it is displayed.
 Polygon turned(Polygon polygon, cv::Point2d pivot, double degrees);
-// From a list of [x, y].
-Polygon points_of(const nlohmann::json& points);
 
 // Each of these also gives the object the box around the shape.
 void set_polygons(DatasetObject& object, std::vector<Polygon> polygons);

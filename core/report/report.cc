@@ -1,6 +1,5 @@
 #include "core/report/report.h"
 
-#include "core/audit/checks.h"
 #include "report_page.h"
 
 namespace scene::report {
@@ -57,17 +56,19 @@ std::vector<Index> main_shares(const Row& shares, size_t count, float least) {
 }
 
 Json topic_of(const Contents& contents, Index topic, Album& album) {
-  const Row weights = contents.model.scene_topics.back().term_given_topic.col(topic).transpose();
+  const Row weights =
+      contents.model.regions.scene_topics.back().term_given_topic.col(topic).transpose();
   Json json{{"topic", topic}, {"labels", Json::array()}, {"views", Json::array()}};
   for (const Index label : main_shares(weights, 5, 0.02F))
-    json["labels"].push_back({{"label", contents.model.labels[label]}, {"weight", weights(label)}});
+    json["labels"].push_back(
+        {{"label", contents.model.regions.labels[label]}, {"weight", weights(label)}});
   for (const int64_t image : contents.tally.examples_of(topic))
     json["views"].push_back(album.thumbnail(image));
   return json;
 }
 
 Json scenes_of(const Contents& contents, Album& album) {
-  const TopicModel& topics = contents.model.scene_topics.back();
+  const TopicModel& topics = contents.model.regions.scene_topics.back();
   const Row shares = topics.super_prior / topics.super_prior.sum();
   Json scenes = Json::array();
   for (const Index super_topic : main_shares(shares, 20, 0.005F)) {
@@ -102,7 +103,7 @@ std::string inert(const Json& data) {
 std::string write_page(const Contents& contents, Job& job) {
   Album album;
   Json data{{"model", contents.model_name},
-            {"notice", audit::why_too_small(contents.model)},
+            {"notice", contents.notice},
             {"totals", contents.tally.totals()},
             {"scenes", scenes_of(contents, album)},
             {"confusions", contents.tally.confusions()},

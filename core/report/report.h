@@ -20,6 +20,8 @@ struct Contents {
   const Tally& tally;
   // The likeliest first.
   const audit::Findings& findings;
+  // Why labels were not judged, or nothing.
+  std::string notice;
   // The most that are shown of each kind. Zero means all.
   size_t shown_of_kind;
   std::function<Remedy(const audit::Finding&)> remedy_for;

@@ -6,9 +6,11 @@
 namespace scene::report {
 
 Tally::Tally(const vsim::Model& model)
-    : model_(model), judged_(model.labels.size()), examples_(model.scene_topics.back().topics()) {}
+    : model_(model),
+      judged_(model.regions.labels.size()),
+      examples_(model.regions.scene_topics.back().topics()) {}
 
-void Tally::add(const ImageScenes& image, const audit::Judgement& judgement) {
+void Tally::add(const ImageScenes& image, const Judgement& judgement) {
   ++images_;
   for (const std::string& label : given_labels(image)) ++counts_[label][image.front().split];
   for (const auto& [region, opinion] : audit::opinions_by_region(image, judgement)) {
@@ -18,7 +20,7 @@ void Tally::add(const ImageScenes& image, const audit::Judgement& judgement) {
   consider_as_example(image.front());
 }
 
-void Tally::add_opinion(const audit::LabelOpinion& opinion) {
+void Tally::add_opinion(const LabelOpinion& opinion) {
   if (opinion.given < 0) return;
   const bool agreed = opinion.suggestion < 0 || opinion.probability >= opinion.suggested;
   const double top = std::clamp(agreed ? opinion.probability : opinion.suggested, 0.0F, 0.9999F);
@@ -34,7 +36,8 @@ void Tally::consider_as_example(const Scene& scene) {
   constexpr size_t kConsidered = 5000;
   constexpr size_t kKept = 4;
   if (!scene.has_pixels || considered_ == kConsidered) return;
-  std::vector<int> labels = model_.has_regions() ? model_.labels_of(scene) : model_.tags_of(scene);
+  std::vector<int> labels = model_.regions.has_regions() ? model_.regions.labels_of(scene)
+                                                         : model_.regions.tags_of(scene);
   std::erase(labels, -1);
   if (labels.empty()) return;
   ++considered_;
@@ -71,8 +74,8 @@ Json Tally::confusions() const {
   std::ranges::stable_sort(pairs, std::greater(), [](const auto& entry) { return entry.second; });
   Json rows = Json::array();
   for (const auto& [pair, count] : std::span(pairs).first(std::min(kListed, pairs.size()))) {
-    rows.push_back({{"given", model_.labels[pair.first]},
-                    {"preferred", model_.labels[pair.second]},
+    rows.push_back({{"given", model_.regions.labels[pair.first]},
+                    {"preferred", model_.regions.labels[pair.second]},
                     {"regions", count},
                     {"of", judged_[pair.first]}});
   }

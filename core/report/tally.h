@@ -13,7 +13,7 @@ class Tally {
  public:
   explicit Tally(const vsim::Model& model);
 
-  void add(const ImageScenes& image, const audit::Judgement& judgement);
+  void add(const ImageScenes& image, const Judgement& judgement);
 
   Json totals() const;
   // For each label, how often it is given in each split.
@@ -32,7 +32,7 @@ class Tally {
     double probability = 0;
   };
 
-  void add_opinion(const audit::LabelOpinion& opinion);
+  void add_opinion(const LabelOpinion& opinion);
   void consider_as_example(const Scene& scene);
 
   const vsim::Model& model_;

@@ -3,8 +3,8 @@
 #include <functional>
 #include <memory>
 
+#include "extension/binding/connection.h"
 #include "extension/binding/value.h"
-#include "extension/store/connection.h"
 
 namespace scene::sql {
 

@@ -25,6 +25,12 @@ class Statement {
   bool is_null(int column) const;
   int64_t integer(int column) const;
   double real(int column) const;
+  std::optional<int64_t> optional_integer(int column) const {
+    return is_null(column) ? std::nullopt : std::optional(integer(column));
+  }
+  std::optional<double> optional_real(int column) const {
+    return is_null(column) ? std::nullopt : std::optional(real(column));
+  }
   // Both are empty for NULL. The bytes are valid until the next step.
   std::string text(int column) const;
   std::string_view bytes(int column) const;

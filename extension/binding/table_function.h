@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "extension/binding/connection.h"
 #include "extension/binding/value.h"
-#include "extension/store/connection.h"
 
 namespace scene::sql {
 

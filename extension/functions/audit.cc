@@ -1,5 +1,6 @@
 #include "extension/functions/functions.h"
-#include "extension/functions/shared/audit_run.h"
+#include "extension/functions/shared/scene_scan.h"
+#include "extension/store/audit_records.h"
 
 namespace scene::sql {
 namespace {
@@ -26,7 +27,7 @@ class FindingScan : public Scan {
 
 audit::Query audit_query(Options& options) {
   using audit::kKindNames;
-  audit::Query query{.kinds = {}, .min_score = min_score(options)};
+  audit::Query query{.kinds = {}, .min_score = audit::min_score(options)};
   for (const std::string& name : options.choices("kinds", {kKindNames.begin(), kKindNames.end()})) {
     query.kinds.set(std::ranges::find(kKindNames, name) - kKindNames.begin());
   }
@@ -55,14 +56,16 @@ std::unique_ptr<Scan> open(const TableCall& call) {
   narrow(call.keys, query);
   TableCall of_images = call;
   of_images.keys.erase("kind");
-  SceneWork work(of_images, options, true);
-  const std::string too_small = audit::why_too_small(work.model());
-  if (!too_small.empty() &&
-      (query.kinds[audit::kWrongLabel] || query.kinds[audit::kMissingLabel])) {
-    fail(too_small, "; for the other findings, add WHERE kind IN ('",
+  SceneWork work(of_images, options);
+  AuditRecords records(call.connection.db);
+  auto [findings, refusal] = audit::run({work.corpus(), records, work.scorer(),
+                                         call.connection.kept<audit::SummaryCache>(), work.job()},
+                                        query);
+  if (!refusal.empty()) {
+    fail(refusal, "; for the other findings, add WHERE kind IN ('",
          joined(std::span(audit::kKindNames).subspan(audit::kOddBox), "', '"), "')");
   }
-  return std::make_unique<FindingScan>(run_audit(work, query));
+  return std::make_unique<FindingScan>(std::move(findings));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
+#include "core/evaluation/evaluation.h"
 #include "extension/functions/functions.h"
 #include "extension/functions/shared/documents.h"
-#include "extension/functions/shared/evaluation.h"
+#include "extension/functions/shared/scene_scan.h"
 
 namespace scene::sql {
 namespace {
@@ -10,32 +11,23 @@ std::unique_ptr<Scan> open(const TableCall& call) {
                                         StoredModel::kWithPresence | StoredModel::kCounts);
   if (stored.of_counts) return evaluate_documents(call, stored.of_counts);
   Options options(call.arguments.options(1));
-  SceneWork work(call, options, stored.model && options.flag("use_labels", false),
-                 StoredModel::kWithPresence);
+  const bool use_labels = stored.model && options.flag("use_labels", false);
+  SceneWork work(call, options, StoredModel::kWithPresence);
   const std::vector<ImageScenes> images = work.corpus().all_images(work.job());
   Selection any_source = work.corpus().selection();
   const bool one_source = std::exchange(any_source.source, std::nullopt).has_value();
   const std::vector<ImageScenes> whole =
-      one_source ? Corpus(call.connection.db, any_source).all_images(work.job())
+      one_source ? StoredCorpus(call.connection.db, any_source).all_images(work.job())
                  : std::vector<ImageScenes>();
-  const EvaluatedImages corpus{images, one_source ? whole : images};
-  if (corpus.truths.size() != images.size())
-    fail("the view in its options gives other images each time");
-  std::vector<std::unique_ptr<Evaluation>> parts;
-  if (stored.model) parts.push_back(evaluate_regions(work, corpus));
-  parts.push_back(evaluate_presence(work, corpus));
-  if (stored.model) parts.push_back(evaluate_detections(work, corpus));
-  work.job().begin("scoring", images.size());
-  for_each_image(images, work.corpus().loader(), work.job(),
-                 [&](size_t image, const ImageContent& content) {
-                   for (const auto& part : parts) part->score(image, content);
-                 });
-  Metrics metrics;
-  for (const auto& part : parts) part->finish(metrics);
-  if (metrics.overall.empty())
-    fail("nothing to evaluate: no chosen region or image has a given label");
-  metrics.overall.insert(metrics.overall.end(), metrics.by_label.begin(), metrics.by_label.end());
-  return scan_of(std::move(metrics.overall));
+  const std::vector<ImageScenes>& truths = one_source ? whole : images;
+  if (truths.size() != images.size()) fail("the view in its options gives other images each time");
+  const evaluation::Subject subject{
+      images,     truths,    work.presence_scorer(), stored.model ? &work.scorer() : nullptr,
+      use_labels, work.job()};
+  std::vector<Values> rows;
+  for (const auto& [name, label, value] : evaluation::evaluate(subject, work.corpus().loader()))
+    rows.push_back({name, text_or_null(label), value ? whole_or_real(*value) : Value()});
+  return scan_of(std::move(rows));
 }
 
 }  // namespace

@@ -83,7 +83,7 @@ class ExportScan : public Scan {
 
   const writers::Writer& writer_;
   ExportOptions options_;
-  Corpus corpus_;
+  StoredCorpus corpus_;
   writers::Export export_;
   size_t next_file_ = 0;
   size_t next_picture_ = 0;

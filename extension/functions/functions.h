@@ -36,6 +36,9 @@ TableFunction scene_topic_links();
 TableFunction scene_topics();
 TableFunction scene_words();
 
+// The flags of a function whose result depends on its arguments alone.
+constexpr int kPure = SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
+
 // For the option top_k, where zero means all.
 constexpr int kLargestTopK = 1'000'000'000;
 

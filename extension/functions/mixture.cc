@@ -7,13 +7,12 @@ namespace {
 
 class MixtureScan : public ImageScan<Row> {
  public:
-  MixtureScan(const TableCall& call, Options& options, bool of_super_topics)
-      : ImageScan(call, options, options.flag("use_labels", false)),
-        of_super_topics_(of_super_topics) {}
+  MixtureScan(const TableCall& call, Options& options, bool of_super_topics, bool use_labels)
+      : ImageScan(call, options), use_labels_(use_labels), of_super_topics_(of_super_topics) {}
 
  private:
   Row compute(const ImageScenes& image, const ImageContent& content) override {
-    const Matrix paths = work().mixture(image, content);
+    const Matrix paths = work().scorer().mixture(image, content, use_labels_);
     if (of_super_topics_) return paths.rowwise().sum().transpose();
     return paths.colwise().sum();
   }
@@ -27,6 +26,7 @@ class MixtureScan : public ImageScan<Row> {
     return false;
   }
 
+  bool use_labels_;
   bool of_super_topics_;
 };
 
@@ -36,7 +36,8 @@ std::unique_ptr<Scan> open(const TableCall& call) {
   Options options(call.arguments.options(1));
   const bool of_super_topics =
       options.choice("level", "topic", {"topic", "super_topic"}) != "topic";
-  return std::make_unique<MixtureScan>(call, options, of_super_topics);
+  return std::make_unique<MixtureScan>(call, options, of_super_topics,
+                                       options.flag("use_labels", false));
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include <unordered_map>
 
-#include "core/base/hash.h"
 #include "extension/functions/functions.h"
 #include "extension/functions/shared/scene_scan.h"
 
@@ -8,16 +7,14 @@ namespace scene::sql {
 namespace {
 
 using Found = std::shared_ptr<const vsim::SceneNeighborhoods>;
-using FoundCache = Cache<vsim::SceneNeighborhoods>;
 
 class NeighborScan : public RegionScan<Found> {
  public:
   NeighborScan(const TableCall& call, Options& options, int top_k,
-               const std::optional<std::string>& space, FoundCache& cache)
-      : RegionScan(call, options, false),
+               const std::optional<std::string>& space)
+      : RegionScan(call, options),
         top_k_(top_k),
-        choices_(hash_of(top_k, space.value_or(""))),
-        cache_(cache),
+
         // A model knows its regions by image name and box, so it serves any database.
         find_ids_(
             call.connection.db,
@@ -27,7 +24,7 @@ class NeighborScan : public RegionScan<Found> {
             "  WHERE r.image_id = i.id AND r.x = ?2 AND r.y = ?3 AND r.w = ?4 AND r.h = ?5 "
             "  ORDER BY l.name IS NOT ?6, r.id) "
             "FROM main.scene_image AS i WHERE i.name = ?1") {
-    const vsim::Model& model = work().model();
+    const vsim::RegionModel& model = work().model().regions;
     model.require_regions();
     for (const vsim::NeighborLda& candidate : model.neighbor_models) {
       if (!space || &candidate == &model.neighbor_model(*space)) spaces_.push_back(&candidate);
@@ -36,26 +33,14 @@ class NeighborScan : public RegionScan<Found> {
 
  private:
   Found compute_scene(const Scene& scene, const SceneContent& content) override {
-    const uint64_t key = hash_of(work().cache_key(scene, content), choices_);
-    if (Found cached = cache_.find(key)) return cached;
-    const vsim::SceneState state = work().prepared(scene, content);
-    vsim::SceneNeighborhoods found;
-    constexpr size_t kOverhead = 64;
-    size_t size = kOverhead;
-    for (const vsim::NeighborLda* space : spaces_) {
-      found.push_back(top_k_ == 0 ? space->neighborhoods(state, work().job())
-                                  : space->nearest(state, top_k_, work().job()));
-      for (const auto& neighbors : found.back())
-        size += kOverhead + neighbors.capacity() * sizeof(kernels::Neighbor);
-    }
-    return cache_.add(key, std::move(found), size);
+    return work().scorer().neighbors(scene, content, spaces_, top_k_);
   }
 
   // The image's id and the region's. The query reads all the image's regions, so it runs once.
   const std::array<Value, 2>& ids_of(Index reference) {
     const auto [entry, is_new] = ids_.try_emplace(reference);
     if (!is_new) return entry->second;
-    const auto box = work().model().references.boxes.row(reference);
+    const auto box = work().model().regions.references.boxes.row(reference);
     find_ids_.start({image_of(reference), box(0), box(1), box(2), box(3), label_of(reference)});
     if (find_ids_.step())
       entry->second = {value_of(find_ids_.value(0)), value_of(find_ids_.value(1))};
@@ -63,12 +48,12 @@ class NeighborScan : public RegionScan<Found> {
   }
 
   const std::string& image_of(Index reference) {
-    const auto& references = work().model().references;
+    const auto& references = work().model().regions.references;
     return references.images[references.image_of[reference]];
   }
 
   const std::string& label_of(Index reference) {
-    return work().model().labels[work().model().references.label_of[reference]];
+    return work().model().regions.labels[work().model().regions.references.label_of[reference]];
   }
 
   void add_region_rows(const Scene& scene, const Found& found, Index region,
@@ -85,32 +70,29 @@ class NeighborScan : public RegionScan<Found> {
   }
 
   int top_k_;
-  uint64_t choices_;
-  FoundCache& cache_;
+
   Statement find_ids_;
   std::vector<const vsim::NeighborLda*> spaces_;
   std::unordered_map<Index, std::array<Value, 2>> ids_;
 };
 
-std::unique_ptr<Scan> open(const std::shared_ptr<FoundCache>& cache, const TableCall& call) {
+std::unique_ptr<Scan> open(const TableCall& call) {
   Options options(call.arguments.options(1));
   const int top_k = options.count("top_k", 5, 0, 1000);
   const std::optional<std::string> space = options.text("space");
-  return std::make_unique<NeighborScan>(call, options, top_k, space, *cache);
+  return std::make_unique<NeighborScan>(call, options, top_k, space);
 }
 
 }  // namespace
 
 TableFunction scene_neighbors() {
-  // A join asks for an image once for each of its regions.
-  const auto cache = std::make_shared<FoundCache>(size_t{16} << 20);
   return {.name = "scene_neighbors",
           .columns = {"image_id INTEGER", "image TEXT", "region_id INTEGER", "space TEXT",
                       "rank INTEGER", "neighbor_image_id INTEGER", "neighbor_image TEXT",
                       "neighbor_region_id INTEGER", "label TEXT", "distance REAL"},
           .arguments = {"model", "options"},
           .keys = {"image_id", "image", "region_id"},
-          .open = std::bind_front(open, cache)};
+          .open = open};
 }
 
 }  // namespace scene::sql

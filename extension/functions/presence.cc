@@ -7,19 +7,20 @@ namespace {
 class PresenceScan : public ImageScan<Row> {
  public:
   PresenceScan(const TableCall& call, Options& options)
-      : ImageScan(call, options, false, StoredModel::kWithPresence) {}
+      : ImageScan(call, options, StoredModel::kWithPresence) {}
 
  private:
   Row compute(const ImageScenes& image, const ImageContent& content) override {
-    return work().presence(image, content);
+    return work().presence_scorer().presence(image, content);
   }
 
   bool add_rows(const ImageScenes& image, const Row& probabilities,
                 std::vector<Values>& rows) override {
     int64_t rank = 0;
     for (const Index label : largest_first(cells(probabilities), 0)) {
-      rows.push_back({image.front().image_id, image.front().image, work().presence_labels()[label],
-                      double{probabilities(label)}, ++rank});
+      rows.push_back({image.front().image_id, image.front().image,
+                      work().presence_scorer().image_labels()[label], double{probabilities(label)},
+                      ++rank});
     }
     return false;
   }

@@ -11,16 +11,16 @@ using Proposals = std::vector<vsim::Proposal>;
 class ProposalScan : public ImageScan<Proposals> {
  public:
   ProposalScan(const TableCall& call, Options& options, int top_k)
-      : ImageScan(call, options, false), top_k_(top_k) {
-    if (work().model().objectness.empty()) {
+      : ImageScan(call, options), top_k_(top_k) {
+    if (work().model().detector.objectness.empty()) {
       fail("the model was trained on no picture with a labelled region, so it cannot propose any");
     }
   }
 
  private:
   Proposals compute(const ImageScenes& image, const ImageContent& content) override {
-    return vsim::propose(work().model(), image.front(), content.front().pixels, top_k_,
-                         work().job());
+    return vsim::propose(work().model().regions, work().model().detector, image.front(),
+                         content.front().pixels, top_k_, work().job());
   }
 
   bool add_rows(const ImageScenes& image, const Proposals& proposals,
@@ -28,7 +28,7 @@ class ProposalScan : public ImageScan<Proposals> {
     int64_t rank = 0;
     for (const auto& [box, objectness, label, score] : proposals) {
       rows.push_back({image.front().image_id, image.front().image, box.x, box.y, box.w, box.h,
-                      work().model().labels[label], score, objectness, ++rank});
+                      work().model().regions.labels[label], score, objectness, ++rank});
     }
     return false;
   }

@@ -1,5 +1,6 @@
 #include "extension/functions/functions.h"
-#include "extension/functions/shared/audit_run.h"
+#include "extension/functions/shared/scene_scan.h"
+#include "extension/store/audit_records.h"
 #include "extension/store/remedies.h"
 
 namespace scene::sql {
@@ -7,21 +8,23 @@ namespace {
 
 Value write_report(Connection& connection, const Arguments& arguments) {
   Options options(arguments.options(1));
-  audit::Query query{.kinds = ~0ULL, .min_score = min_score(options)};
+  const audit::Query query{.kinds = ~0ULL, .min_score = audit::min_score(options)};
   const size_t top_k = options.count("top_k", 100, 0, kLargestTopK);
-  SceneWork work({connection, arguments, {}}, options, true);
-  if (!audit::why_too_small(work.model()).empty())
-    query.kinds.reset(audit::kWrongLabel).reset(audit::kMissingLabel);
+  SceneWork work({connection, arguments, {}}, options);
   report::Tally tally(work.model());
-  const audit::Findings findings =
-      run_audit(work, query, std::bind_front(&report::Tally::add, &tally));
+  AuditRecords records(connection.db);
+  const auto [findings, refusal] =
+      audit::run({work.corpus(), records, work.scorer(), connection.kept<audit::SummaryCache>(),
+                  work.job(), std::bind_front(&report::Tally::add, &tally)},
+                 query);
   return report::write_page({.model_name = arguments.text(0, "the name of a model"),
                              .model = work.model(),
                              .tally = tally,
                              .findings = findings,
+                             .notice = refusal,
                              .shown_of_kind = top_k,
                              .remedy_for = remedy_for,
-                             .image_of = std::bind_front(&Corpus::image, &work.corpus()),
+                             .image_of = std::bind_front(&StoredCorpus::image, &work.corpus()),
                              .load = work.corpus().loader()},
                             work.job());
 }

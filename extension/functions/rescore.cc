@@ -1,4 +1,3 @@
-#include "core/models/detection/rescoring.h"
 #include "extension/functions/functions.h"
 #include "extension/functions/shared/scene_scan.h"
 
@@ -10,14 +9,13 @@ using Rescored = std::vector<std::vector<double>>;
 
 class RescoreScan : public RegionScan<Rescored> {
  public:
-  RescoreScan(const TableCall& call, Options& options) : RegionScan(call, options, false) {}
+  RescoreScan(const TableCall& call, Options& options) : RegionScan(call, options) {}
 
  private:
   Rescored compute_scene(const Scene& scene, const SceneContent& content) override {
     Rescored rescored(scene.regions.size());
     if (!scene.is_detections()) return rescored;
-    const std::vector<BoxClaim> claims =
-        vsim::rescore(work().model(), scene, *work().posterior(scene, content));
+    const std::vector<BoxClaim> claims = work().scorer().rescore(scene, content);
     auto next = claims.begin();
     for (size_t region = 0; region < rescored.size(); ++region) {
       while (rescored[region].size() < scene.regions[region].claims.size())

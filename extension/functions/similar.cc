@@ -9,16 +9,17 @@ using Similar = std::vector<MixtureIndex::Found>;
 
 class SimilarScan : public ImageScan<Similar> {
  public:
-  SimilarScan(const TableCall& call, Options& options, size_t top_k)
-      : ImageScan(call, options, options.flag("use_labels", true)),
+  SimilarScan(const TableCall& call, Options& options, size_t top_k, bool use_labels)
+      : ImageScan(call, options),
+        use_labels_(use_labels),
         top_k_(top_k),
         find_id_(call.connection.db, "SELECT id FROM main.scene_image WHERE name = ?") {}
 
  private:
   Similar compute(const ImageScenes& image, const ImageContent& content) override {
     const vsim::Gallery& gallery = work().model().gallery;
-    const ByteMatrix query =
-        MixtureIndex::points_of(work().mixture(image, content).colwise().sum());
+    const ByteMatrix query = MixtureIndex::points_of(
+        work().scorer().mixture(image, content, use_labels_).colwise().sum());
     Similar found = gallery.mixtures.nearest(cells(query), top_k_ + 1).front();
     std::erase_if(found, [&](const auto& other) {
       return gallery.images[other.index] == image.front().image;
@@ -39,6 +40,7 @@ class SimilarScan : public ImageScan<Similar> {
     return false;
   }
 
+  bool use_labels_;
   size_t top_k_;
   Statement find_id_;
 };
@@ -48,7 +50,7 @@ std::unique_ptr<Scan> open(const TableCall& call) {
     return similar_documents(call, std::move(model));
   Options options(call.arguments.options(1));
   const int top_k = options.count("top_k", 5, 1, 1000);
-  return std::make_unique<SimilarScan>(call, options, top_k);
+  return std::make_unique<SimilarScan>(call, options, top_k, options.flag("use_labels", true));
 }
 
 }  // namespace

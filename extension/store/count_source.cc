@@ -96,7 +96,7 @@ void CountSource::read_labels(const Keys& keys, counts::CountCollector& collecto
       "a.label_id "
       "WHERE a.image_id = ?1 AND a.score IS NULL AND (?2 IS NULL OR ?2 = coalesce(a.source, "
       "(SELECT source FROM main.scene_region WHERE id = a.region_id), ''))");
-  const Corpus corpus(db_, selection_, keys);
+  const StoredCorpus corpus(db_, selection_, keys);
   for (const int64_t image : corpus.image_ids()) {
     collector.add_document(image);
     for (labels.start({image, or_null(selection_.source)}); labels.step();)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/models/counts/model.h"
-#include "extension/store/corpus.h"
+#include "extension/store/stored_corpus.h"
 
 namespace scene::sql {
 

@@ -4,9 +4,8 @@
 #include <unordered_map>
 
 #include "core/base/json.h"
-#include "core/formats/write/paths.h"
-#include "core/formats/write/stored_json.h"
-#include "core/imaging/picture.h"
+#include "core/formats/files.h"
+#include "core/formats/write/assembly.h"
 
 namespace scene::sql {
 namespace {
@@ -47,13 +46,10 @@ std::string utf8_text(const Statement& row, int column) {
   return text;
 }
 
-std::optional<double> optional_real(const Statement& row, int column) {
-  return row.is_null(column) ? std::nullopt : std::optional(row.real(column));
-}
-
 class DatasetBuilder {
  public:
-  DatasetBuilder(sqlite3* db, Corpus& corpus, const ExportChoices& choices, writers::Losses& losses)
+  DatasetBuilder(sqlite3* db, StoredCorpus& corpus, const ExportChoices& choices,
+                 writers::Losses& losses)
       : db_(db),
         corpus_(corpus),
         choices_(choices),
@@ -75,25 +71,17 @@ class DatasetBuilder {
       add_image(id);
       job.advance();
     }
-    merge_descriptions();
+    read_descriptions();
     return std::move(dataset_);
   }
 
  private:
-  struct Stored {
-    // None for a tag.
-    std::optional<int64_t> region_id;
-    DatasetObject object;
-  };
-
   void read_labels() {
     Statement row(db_,
                   "SELECT name, iif(typeof(number) = 'integer', number, NULL) AS n, attributes "
                   "FROM main.scene_label ORDER BY n NULLS LAST, id");
     while (row.step()) {
-      dataset_.labels.push_back({utf8_text(row, 0),
-                                 row.is_null(1) ? std::nullopt : std::optional(row.integer(1)),
-                                 utf8_text(row, 2)});
+      dataset_.labels.push_back({utf8_text(row, 0), row.optional_integer(1), utf8_text(row, 2)});
     }
   }
 
@@ -122,113 +110,59 @@ class DatasetBuilder {
     if (!image_.is_null(5)) origins_.insert(image_.integer(5));
     formats::within(
         [&] {
-          if (image_.integer(6) != 0) consult_picture(id, image);
-          add_objects(chosen(stored_objects(id)), image);
+          if (image_.integer(6) != 0)
+            writers::consult_picture(image, [&] { return corpus_.pixels_of(id); });
+          auto chosen =
+              writers::of_one_source(stored_objects(id), corpus_.selection().source, losses_);
+          writers::add_objects(std::move(chosen), choices_.model ? &posteriors_ : nullptr, image);
         },
         "image '", image.name, "'");
   }
 
-  void consult_picture(int64_t id, DatasetImage& image) {
-    const bool has_size = image.width > 0 && image.height > 0;
-    if (has_size && formats::is_picture(image.name)) return;
-    const std::string pixels = corpus_.pixels_of(id);
-    image.picture = writers::picture_name(image.name, pixels);
-    if (has_size) return;
-    const cv::Size size = decode_stored_picture(pixels, 1).size;
-    image.width = size.width;
-    image.height = size.height;
-  }
-
-  std::vector<Stored> stored_objects(int64_t image_id) {
-    std::vector<Stored> stored;
+  std::vector<writers::StoredObject> stored_objects(int64_t image_id) {
+    std::vector<writers::StoredObject> stored;
     for (objects_.start({image_id}); objects_.step();) {
       auto& [region_id, object] = stored.emplace_back();
       object.source = objects_.text(1);
       object.label = objects_.text(2);
-      object.score = optional_real(objects_, 3);
+      object.score = objects_.optional_real(3);
       object.attributes = utf8_text(objects_, 4);
       if (objects_.is_null(0)) continue;
       region_id = objects_.integer(0);
       object.box = {objects_.real(5), objects_.real(6), objects_.real(7), objects_.real(8)};
       object.crowd = objects_.integer(9) != 0;
       if (!choices_.outlines) continue;
-      object.area = optional_real(objects_, 10);
+      object.area = objects_.optional_real(10);
       object.polygon = utf8_text(objects_, 11);
       object.mask = utf8_text(objects_, 12);
     }
     return stored;
   }
 
-  // Two sets of boxes for the same objects, written as one, would spoil a data set.
-  std::vector<Stored> chosen(std::vector<Stored> stored) {
-    const std::optional<std::string>& asked = corpus_.selection().source;
-    // As in training, the data set's own source goes first. One with labels goes before any
-    // without.
-    std::optional<std::pair<bool, std::string>> best;
-    std::set<int64_t> labelled;
-    for (const auto& [region_id, object] : stored) {
-      if (!region_id || object.score) continue;
-      const std::pair rank(object.label.empty(), object.source);
-      if (!best || rank < *best) best = rank;
-      if (!object.label.empty()) labelled.insert(*region_id);
-    }
-    std::erase_if(stored, [&](const Stored& candidate) {
-      const auto& [region_id, object] = candidate;
-      if (object.score && region_id && labelled.contains(*region_id)) return true;
-      if (asked) return object.source != *asked || (asked->empty() && object.score.has_value());
-      if (!object.score && (!region_id || (best && object.source == best->second))) return false;
-      ++losses_
-          [R"(Detections, and regions of a second source, left out; {"source":...} exports them)"];
-      return true;
-    });
-    return stored;
-  }
-
-  void add_objects(std::vector<Stored> stored, DatasetImage& image) {
-    for (auto& [region_id, object] : stored) {
-      if (!choices_.model) {
-        image.objects.push_back(std::move(object));
-        continue;
-      }
-      if (!region_id || object.crowd) continue;
-      for (const Claim& claim : std::exchange(posteriors_[*region_id], {})) {
-        DatasetObject& result = image.objects.emplace_back(object);
-        result.label = claim.label;
-        result.score = claim.score;
-      }
-    }
-  }
-
-  // Such as COCO's info and licenses.
-  void merge_descriptions() {
-    Json merged = Json::object();
+  void read_descriptions() {
+    std::vector<std::string> descriptions;
     Statement origin(db_, "SELECT attributes FROM main.scene_origin WHERE id = ?");
     for (const int64_t id : origins_) {
-      if (!origin.start({id}).step()) continue;
-      const Json own = writers::attributes_of(origin.text(0));
-      for (const auto& item : own.items()) {
-        if (*merged.emplace(item.key(), item.value()).first != item.value())
-          ++losses_["Descriptions of a data set that an earlier one gives otherwise, left out"];
-      }
+      if (origin.start({id}).step()) descriptions.push_back(origin.text(0));
     }
-    if (!merged.empty()) dataset_.attributes = merged.dump();
+    dataset_.attributes = writers::merged_descriptions(descriptions, losses_);
   }
 
   sqlite3* db_;
-  Corpus& corpus_;
+  StoredCorpus& corpus_;
   const ExportChoices& choices_;
   writers::Losses& losses_;
   Statement image_;
   Statement objects_;
   formats::Dataset dataset_;
   std::unordered_map<int64_t, std::string> with_id_;
-  std::unordered_map<int64_t, std::vector<Claim>> posteriors_;
+  writers::Results posteriors_;
   std::set<int64_t> origins_;
 };
 
 }  // namespace
 
-formats::Dataset dataset_to_export(sqlite3* db, Corpus& corpus, const ExportChoices& choices,
+formats::Dataset dataset_to_export(sqlite3* db, StoredCorpus& corpus, const ExportChoices& choices,
                                    writers::Losses& losses, Job& job) {
   return DatasetBuilder(db, corpus, choices, losses).build(job);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/write/writer.h"
-#include "extension/store/corpus.h"
+#include "extension/store/stored_corpus.h"
 
 namespace scene::sql {
 
@@ -16,7 +16,7 @@ struct ExportChoices {
 
 // The chosen images in the corpus's order, as a writer takes them. Without a `source`, each has its
 // given labels from one source, and no detection.
-formats::Dataset dataset_to_export(sqlite3* db, Corpus& corpus, const ExportChoices& choices,
+formats::Dataset dataset_to_export(sqlite3* db, StoredCorpus& corpus, const ExportChoices& choices,
                                    writers::Losses& losses, Job& job);
 
 }  // namespace scene::sql

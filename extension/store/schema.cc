@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "extension/binding/barrier.h"
-#include "extension/schema_sql.h"
+#include "schema_sql.h"
 
 namespace scene::sql {
 namespace {

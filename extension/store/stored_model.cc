@@ -8,6 +8,10 @@
 namespace scene::sql {
 namespace {
 
+struct ModelCache : Cache<StoredModel> {
+  ModelCache() : Cache(size_t{256} << 20) {}
+};
+
 template <class Model>
 bool decode_as(std::string_view blob, std::shared_ptr<const Model>& model) {
   if (is_model_of_kind(blob, Model::kKind))
@@ -38,12 +42,12 @@ StoredModel find_model(Connection& connection, const std::string& name) {
          names.is_null(0) ? "none" : names.text(0));
   }
   const uint64_t key = hash_of(header.bytes(0), header.integer(1));
-  if (const auto cached = connection.models.find(key)) return *cached;
+  if (const auto cached = connection.kept<ModelCache>().find(key)) return *cached;
   Statement data(connection.db, "SELECT data FROM main.scene_model WHERE name = ?");
   data.start({name}).step();
   try {
     const std::string_view blob = data.bytes(0);
-    return *connection.models.add(key, decode(blob, key), blob.size());
+    return *connection.kept<ModelCache>().add(key, decode(blob, key), blob.size());
   } catch (const Error& error) {
     fail("model '", name, "': ", error.what());
   }

@@ -4,8 +4,8 @@
 
 #include "core/models/counts/model.h"
 #include "core/models/vsim/model.h"
+#include "extension/binding/connection.h"
 #include "extension/binding/value.h"
-#include "extension/store/connection.h"
 
 namespace scene::tagging {
 struct Tagger;

@@ -1,7 +1,7 @@
 #include "core/archive/model_blob.h"
 
 #include "core/audit/checks.h"
-#include "core/models/vsim/judgement.h"
+#include "core/models/vsim/scorer.h"
 #include "core/models/vsim/training.h"
 #include "tests/core/support.h"
 
@@ -69,12 +69,14 @@ TEST_F(ModelBlob, ResealedDamageIsRefusedOrHarmless) {
       try {
         const auto model = decode_model<Model>(seal_model(changed));
         EXPECT_FALSE(describe(model).empty());
-        EXPECT_TRUE(infer(model, images[0][0], content, true, job).joint.allFinite());
+        EXPECT_TRUE(infer(model.regions, images[0][0], content, true, job).joint.allFinite());
         audit::Findings findings;
         const ImageContent contents{content};
         const audit::Query query{.kinds = ~0ULL, .min_score = 0};
-        const audit::Judgement judgement = judge(model, images[0], contents, job);
-        const audit::Subject subject{model, images[0], contents, query, judgement};
+        Caches caches;
+        Scorer scorer(model, 0, caches, job);
+        const Judgement judgement = scorer.judge(images[0], contents);
+        const audit::Subject subject{scorer, images[0], contents, query, judgement};
         audit::check_labels(subject, findings);
         audit::check_boxes(subject, findings, job);
       } catch (const Error&) {

@@ -7,8 +7,8 @@
 #include "core/base/random.h"
 #include "core/corpus/frame.h"
 #include "core/features/classic/colour.h"
+#include "core/features/classic/geometry.h"
 #include "core/features/classic/textons.h"
-#include "core/features/geometry.h"
 #include "core/imaging/outline.h"
 #include "core/kernels/dense_sift.h"
 

@@ -55,6 +55,17 @@ void Codebook::restore() {
   key = hash_of(writer.bytes);
 }
 
+std::shared_ptr<const Words> cached_words(const Codebook& codebook, const Scene& scene,
+                                          const SceneContent& content, WordCache& cache, Job& job) {
+  if (content.pixels.empty()) return std::make_shared<const Words>();
+  const uint64_t key = hash_of(codebook.key, content.pixels, scene.width, scene.height);
+  if (auto cached = cache.find(key)) return cached;
+  Words found = codebook.words_of(scene, content, job);
+  constexpr size_t kOverhead = 256;
+  const size_t size = found.words.size() * (sizeof(Point) + 8) + kOverhead;
+  return cache.add(key, std::move(found), size);
+}
+
 std::vector<Scene> shuffled_pictures(std::span<const ImageScenes> images, uint64_t seed) {
   std::vector<Scene> scenes;
   for (const ImageScenes& image : images) {

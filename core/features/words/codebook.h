@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/base/cache.h"
 #include "core/base/json.h"
 #include "core/base/options.h"
 #include "core/corpus/scene.h"
@@ -63,9 +64,14 @@ struct Codebook {
   void restore();
 };
 
-// Gives the words of a scene that has a picture, perhaps from a cache. Any thread may call it.
-using WordSource =
-    std::function<std::shared_ptr<const Words>(const Codebook&, const Scene&, const SceneContent&)>;
+// Keypoints take far longer to find than any graph over them.
+struct WordCache : Cache<Words> {
+  WordCache() : Cache(size_t{128} << 20) {}
+};
+
+// As Codebook::words_of(), or none without a picture. Any thread may call it.
+std::shared_ptr<const Words> cached_words(const Codebook& codebook, const Scene& scene,
+                                          const SceneContent& content, WordCache& cache, Job& job);
 
 // For each image that has a picture, a scene without regions. They are shuffled by name, so that
 // the first few are a fair sample. Fails if there is none.

@@ -66,6 +66,17 @@ double number_or_zero(const Json& object, std::string_view key) {
   return member(object, key).is_null() ? 0 : number_at(object, key);
 }
 
+Polygon points_of(const Json& points) {
+  if (!points.is_array()) fail("it has no list of \"points\"");
+  Polygon polygon;
+  for (const Json& point : points) {
+    if (!point.is_array() || point.size() != 2)
+      fail("its \"points\" has ", point.dump(), " where [x, y] should be");
+    polygon.emplace_back(number_of(point[0], "points"), number_of(point[1], "points"));
+  }
+  return polygon;
+}
+
 Json unused_members(const Json& object, std::initializer_list<std::string_view> used) {
   Json unused = Json::object();
   if (!object.is_object()) return unused;

@@ -4,6 +4,7 @@
 
 #include "core/base/json.h"
 #include "core/formats/files.h"
+#include "core/imaging/outline.h"
 
 // What the readers of JSON files share. Keys match in any letter case.
 namespace scene::formats {
@@ -23,6 +24,9 @@ std::string text_of(const Json& value);
 double number_of(const Json& value, std::string_view key);
 double number_at(const Json& object, std::string_view key);
 double number_or_zero(const Json& object, std::string_view key);
+
+// From a list of [x, y].
+Polygon points_of(const Json& points);
 
 // The object without the members that the reader has used.
 Json unused_members(const Json& object, std::initializer_list<std::string_view> used);

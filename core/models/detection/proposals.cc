@@ -1,7 +1,7 @@
 #include "core/models/detection/proposals.h"
 
 #include "core/corpus/frame.h"
-#include "core/features/geometry.h"
+#include "core/features/classic/geometry.h"
 #include "core/imaging/candidates.h"
 #include "core/models/regions/inference.h"
 
@@ -32,7 +32,7 @@ std::vector<Proposal> best_boxes(const std::vector<Box>& boxes, const Row& objec
 }  // namespace
 
 FoldedNetwork learn_objectness(std::span<const Scene> scenes, const ContentLoader& load,
-                               const Model& model, Job& job) {
+                               const RegionModel& model, Job& job) {
   constexpr size_t kPictures = 200;
   std::vector<Scene> chosen;
   for (const Scene& scene : scenes) {
@@ -62,8 +62,9 @@ FoldedNetwork learn_objectness(std::span<const Scene> scenes, const ContentLoade
                       "learning which boxes are objects", job);
 }
 
-std::vector<Proposal> propose(const Model& model, const Scene& scene, const std::string& pixels,
-                              size_t count, Job& job) {
+std::vector<Proposal> propose(const RegionModel& model, const Detector& detector,
+                              const Scene& scene, const std::string& pixels, size_t count,
+                              Job& job) {
   if (pixels.empty()) return {};
   const Picture picture = decode_stored_picture(pixels, kCandidatePixels);
   const Candidates candidates = find_candidates(picture.rgb);
@@ -71,7 +72,7 @@ std::vector<Proposal> propose(const Model& model, const Scene& scene, const std:
   const int fold = model.folds.fold_of(ImageKey::of(scene, content));
   std::vector<Proposal> proposals = best_boxes(
       candidates.boxes,
-      model.objectness.predict(inputs_of(candidates), fold).col(1).transpose().array().exp(),
+      detector.objectness.predict(inputs_of(candidates), fold).col(1).transpose().array().exp(),
       count);
 
   const cv::Size2d frame = frame_of(scene, &picture);

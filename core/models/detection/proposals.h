@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/models/vsim/model.h"
+#include "core/models/detection/detector.h"
+#include "core/models/regions/model.h"
 
 // Objects in a bare picture, with no outside detector.
 namespace scene::vsim {
@@ -17,10 +18,11 @@ struct Proposal {
 
 // Tells candidate boxes that match a labelled region from the rest. Empty without pictures.
 FoldedNetwork learn_objectness(std::span<const Scene> scenes, const ContentLoader& load,
-                               const Model& model, Job& job);
+                               const RegionModel& model, Job& job);
 
 // Up to `count`, the best score first. None of the scene's regions is read.
-std::vector<Proposal> propose(const Model& model, const Scene& scene, const std::string& pixels,
-                              size_t count, Job& job);
+std::vector<Proposal> propose(const RegionModel& model, const Detector& detector,
+                              const Scene& scene, const std::string& pixels, size_t count,
+                              Job& job);
 
 }  // namespace scene::vsim

@@ -9,7 +9,7 @@ namespace {
 using Features = Eigen::RowVector<float, 7>;
 
 // The best overlap with a better claim of the same label, and how sure the rest of those are.
-std::pair<double, double> rivals_of(const Model& model, const Scene& scene, size_t index) {
+std::pair<double, double> rivals_of(const RegionModel& model, const Scene& scene, size_t index) {
   const auto& [box, claim] = scene.box_claims[index];
   double covered = 0;
   double support = 0;
@@ -21,14 +21,15 @@ std::pair<double, double> rivals_of(const Model& model, const Scene& scene, size
       covered = std::max(covered, shared);
     }
     if (shared < 0.1)
-      support = std::max(support, sigmoid(model.box_scale.to_log_odds(rival.claim.score)));
+      support = std::max(support, sigmoid(model.evidence.box_scale.to_log_odds(rival.claim.score)));
   }
   return {covered, support};
 }
 
 }  // namespace
 
-Matrix claim_features(const Model& model, const Scene& detections, const Posterior& posterior) {
+Matrix claim_features(const RegionModel& model, const Scene& detections,
+                      const Posterior& posterior) {
   Matrix rows(detections.box_claims.size(), Features::SizeAtCompileTime);
   Index row = 0;
   for (Index region = 0; region < std::ssize(detections.regions); ++region) {
@@ -39,7 +40,7 @@ Matrix claim_features(const Model& model, const Scene& detections, const Posteri
       };
       const auto [covered, support] = rivals_of(model, detections, row);
       rows.row(row++) = Features{1,
-                                 model.box_scale.to_log_odds(claim.score),
+                                 model.evidence.box_scale.to_log_odds(claim.score),
                                  ratio(posterior.appearance),
                                  ratio(posterior.context),
                                  label < 0 ? 0 : model.log_prior(label) - model.log_prior.mean(),
@@ -50,20 +51,21 @@ Matrix claim_features(const Model& model, const Scene& detections, const Posteri
   return rows;
 }
 
-std::vector<BoxClaim> rescore(const Model& model, const Scene& detections, const Matrix& features,
-                              int fold) {
-  require_intact(model.rescoring.cols() == features.cols(), "the weights for rescoring");
+std::vector<BoxClaim> rescore(const Detector& detector, const Scene& detections,
+                              const Matrix& features, int fold) {
+  require_intact(detector.rescoring.cols() == features.cols(), "the weights for rescoring");
   std::vector<BoxClaim> claims = detections.box_claims;
   for (Index row = 0; row < features.rows(); ++row) {
     claims[row].claim.score =
-        sigmoid(kernels::dot(row_cells(features, row), row_cells(model.rescoring, fold)));
+        sigmoid(kernels::dot(row_cells(features, row), row_cells(detector.rescoring, fold)));
   }
   return claims;
 }
 
-std::vector<BoxClaim> rescore(const Model& model, const Scene& detections,
-                              const Posterior& posterior) {
-  return rescore(model, detections, claim_features(model, detections, posterior), posterior.fold);
+std::vector<BoxClaim> rescore(const RegionModel& model, const Detector& detector,
+                              const Scene& detections, const Posterior& posterior) {
+  return rescore(detector, detections, claim_features(model, detections, posterior),
+                 posterior.fold);
 }
 
 Matrix fit_rescoring(std::span<const MatchedClaims> examples, int folds, Job& job) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/evaluation/coco_metrics.h"
+#include "core/corpus/claim_matching.h"
+#include "core/models/detection/detector.h"
 #include "core/models/regions/inference.h"
 
 // The probability that a detection is a true object with its claimed label. Nothing here reads a
@@ -8,13 +9,14 @@
 namespace scene::vsim {
 
 // A row for each claim of each region, in order.
-Matrix claim_features(const Model& model, const Scene& detections, const Posterior& posterior);
+Matrix claim_features(const RegionModel& model, const Scene& detections,
+                      const Posterior& posterior);
 
 // The scene's own claims, with probabilities in place of their scores.
-std::vector<BoxClaim> rescore(const Model& model, const Scene& detections, const Matrix& features,
-                              int fold);
-std::vector<BoxClaim> rescore(const Model& model, const Scene& detections,
-                              const Posterior& posterior);
+std::vector<BoxClaim> rescore(const Detector& detector, const Scene& detections,
+                              const Matrix& features, int fold);
+std::vector<BoxClaim> rescore(const RegionModel& model, const Detector& detector,
+                              const Scene& detections, const Posterior& posterior);
 
 struct MatchedClaims {
   int fold = 0;
@@ -22,7 +24,7 @@ struct MatchedClaims {
   std::vector<Match> matches;
 };
 
-// The rows of Model::rescoring. Without examples, they move a score a little toward the scene.
+// The rows of Detector::rescoring. Without examples, they move a score a little toward the scene.
 Matrix fit_rescoring(std::span<const MatchedClaims> examples, int folds, Job& job);
 
 }  // namespace scene::vsim

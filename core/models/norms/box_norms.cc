@@ -6,7 +6,7 @@
 #include "core/archive/archive.h"
 #include "core/base/text.h"
 
-namespace scene::audit {
+namespace scene::vsim {
 namespace {
 
 struct Measure {
@@ -91,11 +91,20 @@ BoxNorms BoxNorms::of(std::span<const LabelledBoxes> scenes, Index labels, Job& 
   return norms;
 }
 
-BoxNorms::Oddness BoxNorms::judge(const Box& box, int label) const {
+BoxOpinion BoxNorms::judge(const Box& box, int label, const LabelOpinion& opinion) const {
+  BoxOpinion found = judge_as(box, label);
+  // If the box suits the label that it should have, the fault is the label's.
+  if (opinion.suggestion >= 0 && found.odd >= kLeastScore)
+    found.odd *= 1 - opinion.wrong * (1 - judge_as(box, opinion.suggestion).odd);
+  found.shared = shared(label);
+  return found;
+}
+
+BoxOpinion BoxNorms::judge_as(const Box& box, int label) const {
   constexpr double kEdge = 0.01;
   // An object that the frame cuts may have any shape.
   const bool cut = std::min({box.x, box.y, 1 - box.right(), 1 - box.bottom()}) < kEdge;
-  Oddness worst;
+  BoxOpinion worst;
   Index row = label * std::ssize(kMeasures);
   for (const Measure& measure : kMeasures) {
     const Row spread = spreads.row(row++);
@@ -115,7 +124,7 @@ BoxNorms::Oddness BoxNorms::judge(const Box& box, int label) const {
     const double if_wrong =
         kFaultRate / range * (excused ? 0.05 : 1) * boxes / (boxes + kFewestBoxes);
     const double score = if_wrong / (if_wrong + if_right);
-    if (score <= worst.score) continue;
+    if (score <= worst.odd) continue;
     const char* side = high ? measure.high : measure.low;
     worst = {score, measure.power == 0 ? concat("much further ", side, " than is usual")
                                        : concat(rounded(std::exp(std::abs(value - spread(1))), 1),
@@ -130,4 +139,4 @@ void BoxNorms::restore() const {
                  "the usual boxes");
 }
 
-}  // namespace scene::audit
+}  // namespace scene::vsim

@@ -5,7 +5,7 @@
 
 #include "core/learning/ranking.h"
 
-namespace scene::audit {
+namespace scene::vsim {
 namespace {
 
 constexpr size_t kFewestExamples = 15;
@@ -64,4 +64,4 @@ std::vector<Lookalike> find_lookalikes(const Matrix& probabilities, std::span<co
   return found;
 }
 
-}  // namespace scene::audit
+}  // namespace scene::vsim

@@ -5,7 +5,7 @@
 
 #include "core/kernels/elementwise.h"
 
-namespace scene::audit {
+namespace scene::vsim {
 namespace {
 
 // Labels that were not trained on may be worse than those that were.
@@ -107,4 +107,4 @@ Noise fit_noise(const Matrix& probabilities, std::span<const int> given, const L
           static_cast<float>(best->by_frequency), counts};
 }
 
-}  // namespace scene::audit
+}  // namespace scene::vsim

@@ -5,27 +5,9 @@
 
 #include "core/base/job.h"
 #include "core/corpus/labels.h"
+#include "core/corpus/predictions.h"
 
-namespace scene::audit {
-
-// What a model thinks of one given label. Labels are numbers, or -1 for none.
-struct LabelOpinion {
-  int32_t given = -1;
-  // The probability that it is wrong.
-  float wrong = 0;
-  // The likeliest of the others, and its probability if the given one is ignored.
-  int32_t suggestion = -1;
-  float suggested = 0;
-  // The probability of the given one, likewise.
-  float probability = 0;
-  // The likeliest by appearance alone.
-  int32_t looks_like = -1;
-
-  static auto fields(auto& self) {
-    return std::tie(self.given, self.wrong, self.suggestion, self.suggested, self.probability,
-                    self.looks_like);
-  }
-};
+namespace scene::vsim {
 
 // How given labels come to differ from the true ones: some are redrawn uniformly, and some by the
 // labels' frequencies. A model trained on such labels hedges, so its probabilities are sharpened
@@ -50,4 +32,4 @@ struct Noise {
 Noise fit_noise(const Matrix& probabilities, std::span<const int> given, const Labels& labels,
                 Job& job);
 
-}  // namespace scene::audit
+}  // namespace scene::vsim

@@ -1,6 +1,6 @@
 #include "core/models/norms/norms.h"
 
-namespace scene::audit {
+namespace scene::vsim {
 
 const Judgement* Norms::find(uint64_t key) const {
   const auto found = std::ranges::lower_bound(judgements, key, {}, &Judgement::key);
@@ -32,4 +32,4 @@ void Norms::require_labels(Index of_regions, Index of_images) const {
   }
 }
 
-}  // namespace scene::audit
+}  // namespace scene::vsim

@@ -4,33 +4,7 @@
 #include "core/models/norms/lookalikes.h"
 #include "core/models/norms/noise.h"
 
-namespace scene::audit {
-
-// Apart from wrong labels, nothing less likely than this is ever listed.
-constexpr float kLeastScore = 0.05F;
-
-struct Omission {
-  int32_t label = 0;
-  // The probability that it is there, and was left out.
-  float score = 0;
-
-  static auto fields(auto& self) { return std::tie(self.label, self.score); }
-};
-
-// What a model thinks of one image's given labels.
-struct Judgement {
-  // Of all that it depends on.
-  uint64_t key = 0;
-  // For every region of each scene that has a judged one. These are in the labels of regions, and
-  // the others in those of whole images.
-  std::vector<LabelOpinion> regions;
-  std::vector<LabelOpinion> tags;
-  std::vector<Omission> omissions;
-
-  static auto fields(auto& self) {
-    return std::tie(self.key, self.regions, self.tags, self.omissions);
-  }
-};
+namespace scene::vsim {
 
 // The part of a model that says what is usual in its corpus.
 struct Norms {
@@ -52,4 +26,4 @@ struct Norms {
   }
 };
 
-}  // namespace scene::audit
+}  // namespace scene::vsim

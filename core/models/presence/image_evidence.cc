@@ -12,44 +12,46 @@ Scene whole_picture(const Scene& scene) {
   return whole;
 }
 
-ImageEvidence evidence_of_scene(const Model& model, const Scene& scene, int fold,
+ImageEvidence evidence_of_scene(const RegionModel& model, const Scene& scene, int fold,
                                 const Row& picture) {
   ImageEvidence evidence{.fold = fold};
   evidence.rows[ImageEvidence::kPicture] = picture;
   if (!scene.claims.empty()) {
     evidence.rows[ImageEvidence::kClaims] =
-        image_claim_odds(scene, model.image_scale, model.presence.labels);
+        image_claim_odds(scene, model.evidence.image_scale, model.image_labels);
   }
   return evidence;
 }
 
-ImageEvidence evidence_of_picture(const Model& model, const Scene& scene,
+ImageEvidence evidence_of_picture(const RegionModel& model, const Scene& scene,
                                   const SceneContent& content, Job& job) {
   const SceneState state = prepare(model, whole_picture(scene), {content.pixels, {{}}}, job);
   return evidence_of_scene(model, scene, state.fold, state.picture());
 }
 
-void add_regions(const Model& model, const Matrix& beliefs, ImageEvidence& evidence) {
+void add_regions(const RegionModel& model, const Presence& presence, const Matrix& beliefs,
+                 ImageEvidence& evidence) {
   const Row absent = (1 - beliefs.array()).colwise().prod();
   Row& found = evidence.rows[ImageEvidence::kRegions];
   // A label that only tags have is not for the regions to speak of, so it keeps its rate.
-  found = model.presence.labels.count_row() / static_cast<float>(model.presence.images);
+  found = model.image_labels.count_row() / static_cast<float>(presence.images);
   for (Index label = 0; label < absent.size(); ++label) {
-    found(model.presence.labels.number_of(model.labels[label])) = 1 - absent(label);
+    found(model.image_labels.number_of(model.labels[label])) = 1 - absent(label);
   }
 }
 
-void add_detections(const Model& model, std::span<const BoxClaim> rescored,
+void add_detections(const RegionModel& model, std::span<const BoxClaim> rescored,
                     ImageEvidence& evidence) {
   Row& found = evidence.rows[ImageEvidence::kDetections];
-  if (found.size() == 0) found.setZero(model.presence.labels.size());
+  if (found.size() == 0) found.setZero(model.image_labels.size());
   for (const auto& [box, claim] : rescored) {
-    const int label = model.presence.labels.number_of(claim.label);
+    const int label = model.image_labels.number_of(claim.label);
     if (label >= 0) found(label) += (1 - found(label)) * static_cast<float>(claim.score);
   }
 }
 
-ImageEvidence gather_evidence(const Model& model, const ImageScenes& image,
+ImageEvidence gather_evidence(const RegionModel& model, const Detector& detector,
+                              const Presence& presence, const ImageScenes& image,
                               const ImageContent& content, const PosteriorSource& posterior_of,
                               Job& job) {
   if (image.front().regions.empty())
@@ -63,9 +65,9 @@ ImageEvidence gather_evidence(const Model& model, const ImageScenes& image,
     const auto posterior = posterior_of(scene, content[index]);
     if (index == 0) evidence = evidence_of_scene(model, scene, posterior->fold, posterior->picture);
     if (scene.is_detections()) {
-      add_detections(model, rescore(model, scene, *posterior), evidence);
+      add_detections(model, rescore(model, detector, scene, *posterior), evidence);
     } else if (first_regions) {
-      add_regions(model, posterior->joint, evidence);
+      add_regions(model, presence, posterior->joint, evidence);
     }
   }
   return evidence;

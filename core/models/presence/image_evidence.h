@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include "core/models/detection/detector.h"
+#include "core/models/presence/presence.h"
 #include "core/models/regions/inference.h"
 
 // Gathers what Presence reads from the scenes of an image. No given label is read.
@@ -15,17 +17,19 @@ using PosteriorSource =
 Scene whole_picture(const Scene& scene);
 
 // With the claims about the image, and the features that a scene of it was found to have.
-ImageEvidence evidence_of_scene(const Model& model, const Scene& scene, int fold,
+ImageEvidence evidence_of_scene(const RegionModel& model, const Scene& scene, int fold,
                                 const Row& picture);
 // The same with the features computed here.
-ImageEvidence evidence_of_picture(const Model& model, const Scene& scene,
+ImageEvidence evidence_of_picture(const RegionModel& model, const Scene& scene,
                                   const SceneContent& content, Job& job);
 // `beliefs` is regions x the model's labels.
-void add_regions(const Model& model, const Matrix& beliefs, ImageEvidence& evidence);
-void add_detections(const Model& model, std::span<const BoxClaim> rescored,
+void add_regions(const RegionModel& model, const Presence& presence, const Matrix& beliefs,
+                 ImageEvidence& evidence);
+void add_detections(const RegionModel& model, std::span<const BoxClaim> rescored,
                     ImageEvidence& evidence);
 
-ImageEvidence gather_evidence(const Model& model, const ImageScenes& image,
+ImageEvidence gather_evidence(const RegionModel& model, const Detector& detector,
+                              const Presence& presence, const ImageScenes& image,
                               const ImageContent& content, const PosteriorSource& posterior_of,
                               Job& job);
 

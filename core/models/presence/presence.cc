@@ -175,13 +175,11 @@ Row Presence::probabilities(const ImageEvidence& image) const {
 }
 
 void Presence::restore() const {
-  const auto fits = [this](const FoldedNetwork& network) {
-    return network.empty() || network.parts.front().classes() == labels.size();
-  };
   require_intact(images > 0 && images < 1 << 30 && picture_length >= 0 &&
                      picture_length < 1 << 16 && claim_moments.rows() == 3 &&
                      claim_moments.cols() == labels.size() && pools.rows() == kKindSets &&
-                     pools.cols() == kTerms && fits(picture_network) && fits(claims_network),
+                     pools.cols() == kTerms && picture_network.is_absent_or_has(labels.size()) &&
+                     claims_network.is_absent_or_has(labels.size()),
                  "the presence of labels");
 }
 

@@ -2,8 +2,9 @@
 
 #include <array>
 
+#include "core/base/job.h"
 #include "core/corpus/labels.h"
-#include "core/learning/folds.h"
+#include "core/learning/folded_network.h"
 
 // Whether a label is anywhere in an image, from whatever is known of it but its given labels.
 namespace scene::vsim {

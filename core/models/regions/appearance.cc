@@ -1,6 +1,8 @@
 #include "core/models/regions/appearance.h"
 
-#include "core/features/geometry.h"
+#include <utility>
+
+#include "core/features/classic/geometry.h"
 #include "core/kernels/elementwise.h"
 
 namespace scene::vsim {
@@ -27,7 +29,7 @@ NetworkInputs gather_inputs(const SceneState& scene, bool with_surroundings) {
 
 }  // namespace
 
-Terms no_terms(const Model& model, const SceneState& scene) {
+Terms no_terms(const RegionModel& model, const SceneState& scene) {
   Terms terms;
   terms.gates = Matrix::Ones(scene.regions(), model.settings.paper ? 1 : 3);
   for (Index region = 0; !model.settings.paper && region < scene.regions(); ++region) {
@@ -46,7 +48,7 @@ Matrix log_ratios(const Matrix& probabilities, const Row& prior) {
   return ratios;
 }
 
-Matrix network_term(const Model& model, const FoldedNetwork& network, const Matrix& inputs,
+Matrix network_term(const RegionModel& model, const FoldedNetwork& network, const Matrix& inputs,
                     int fold) {
   return network.predict(inputs, fold).rowwise() - model.log_prior;
 }
@@ -55,15 +57,10 @@ NetworkInputs region_inputs(const SceneState& scene) { return gather_inputs(scen
 
 NetworkInputs surroundings_inputs(const SceneState& scene) { return gather_inputs(scene, true); }
 
-SceneNeighborhoods find_neighborhoods(const Model& model, const SceneState& scene, Job& job) {
-  SceneNeighborhoods found;
-  for (const NeighborLda& space : model.neighbor_models)
-    found.push_back(space.neighborhoods(scene, job));
-  return found;
-}
-
-Terms appearance_terms(const Model& model, const SceneState& scene,
-                       const SceneNeighborhoods& neighborhoods, Job& job) {
+Terms appearance_terms(const RegionModel& model, SceneState& scene, Job& job) {
+  SceneNeighborhoods neighborhoods = std::exchange(scene.neighborhoods, {});
+  for (const NeighborLda& space : std::span(model.neighbor_models).subspan(neighborhoods.size()))
+    neighborhoods.push_back(space.neighborhoods(scene, job));
   Terms terms = no_terms(model, scene);
   for (size_t index = 0; index < model.neighbor_models.size(); ++index) {
     const NeighborLda& space = model.neighbor_models[index];
@@ -72,30 +69,11 @@ Terms appearance_terms(const Model& model, const SceneState& scene,
                   space.predict(scene, neighborhoods[index], model.references, model.settings, job),
                   model.prior));
   }
-  if (!model.region_network.empty()) {
+  if (!model.appearance.network.empty()) {
     terms.add("region_network",
-              network_term(model, model.region_network, region_inputs(scene).rows, scene.fold));
+              network_term(model, model.appearance.network, region_inputs(scene).rows, scene.fold));
   }
   return terms;
-}
-
-void view_surroundings(const Model& model, SceneState& scene) {
-  if (model.surroundings_network.empty()) return;
-  scene.surroundings =
-      network_term(model, model.surroundings_network, surroundings_inputs(scene).rows, scene.fold);
-}
-
-void add_own_terms(const Model& model, const SceneState& scene, Terms& terms) {
-  terms.add("appearance", scene.appearance);
-  if (!model.surroundings_network.empty()) terms.add("surroundings", scene.surroundings);
-  // A detector's word is taken as it stands until training shows its worth.
-  terms.add("detector",
-            scene.box_claims.size() > 0 ? scene.box_claims
-                                        : Matrix::Zero(scene.regions(), model.labels.size()),
-            1);
-  if (model.evidence.image_claims)
-    terms.add("image_score", scene.image_claims.replicate(scene.regions(), 1));
-  terms.add("prior", model.log_prior.replicate(scene.regions(), 1));
 }
 
 }  // namespace scene::vsim

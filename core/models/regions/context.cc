@@ -1,7 +1,7 @@
 #include "core/models/regions/context.h"
 
 #include "core/base/hash.h"
-#include "core/features/geometry.h"
+#include "core/features/classic/geometry.h"
 #include "core/kernels/elementwise.h"
 #include "core/kernels/products.h"
 
@@ -41,7 +41,8 @@ Matrix topics_from_labels(const TopicModel& topics, const SceneState& scene, Job
   return mixtures;
 }
 
-Matrix pam_term(const Model& model, const SceneState& scene, Others others, int round, Job& job) {
+Matrix pam_term(const RegionModel& model, const SceneState& scene, Others others, int round,
+                Job& job) {
   const TopicModel& topics = model.scene_topics[scene.fold];
   Matrix mixtures;
   if (others == Others::kKnown) {
@@ -65,7 +66,7 @@ Matrix same_label_term(const Matrix& sums, const Row& prior) {
 
 }  // namespace
 
-void relate(const Model& model, SceneState& scene, Job& job) {
+void relate(const RegionModel& model, SceneState& scene, Job& job) {
   if (model.alike_network.empty()) return;
   scene.fellows.clear();
   for (Index region = 0; region < scene.regions(); ++region) {
@@ -109,12 +110,12 @@ NetworkInputs context_inputs(const SceneState& scene, const ContextSums& sums, O
   return {side_by_side(parts), {}};
 }
 
-Tokens uncertain_tokens(const Model& model, const TopicModel& topics, const Matrix& beliefs) {
+Tokens uncertain_tokens(const RegionModel& model, const TopicModel& topics, const Matrix& beliefs) {
   return {product(Matrix(beliefs.array().rowwise() / model.prior.array()), topics.term_given_topic),
           Row::Ones(beliefs.rows())};
 }
 
-Terms context_terms(const Model& model, const ContextStage& stage, const SceneState& scene,
+Terms context_terms(const RegionModel& model, const Stage& stage, const SceneState& scene,
                     Others others, int round, Job& job) {
   Terms terms = no_terms(model, scene);
   terms.add("pam", pam_term(model, scene, others, round, job));

@@ -11,7 +11,7 @@ namespace scene::vsim {
 enum class Others : uint8_t { kInferred, kKnown };
 
 // Sets scene.fellows.
-void relate(const Model& model, SceneState& scene, Job& job);
+void relate(const RegionModel& model, SceneState& scene, Job& job);
 
 // The beliefs about each region's fellows, summed under each relation.
 struct ContextSums {
@@ -23,10 +23,10 @@ ContextSums sum_context(const SceneState& scene, Others others);
 NetworkInputs context_inputs(const SceneState& scene, const ContextSums& sums, Others others);
 
 // `round` counts from zero, and seeds the sampling.
-Terms context_terms(const Model& model, const ContextStage& stage, const SceneState& scene,
+Terms context_terms(const RegionModel& model, const Stage& stage, const SceneState& scene,
                     Others others, int round, Job& job);
 
 // A belief counts through its ratio to the prior, since the topics bring a prior of their own.
-Tokens uncertain_tokens(const Model& model, const TopicModel& topics, const Matrix& beliefs);
+Tokens uncertain_tokens(const RegionModel& model, const TopicModel& topics, const Matrix& beliefs);
 
 }  // namespace scene::vsim

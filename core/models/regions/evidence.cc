@@ -2,19 +2,19 @@
 
 #include "core/base/hash.h"
 #include "core/learning/logistic.h"
-#include "core/models/vsim/model.h"
+#include "core/models/regions/model.h"
 
 namespace scene::vsim {
 namespace {
 
 // A claim that holds with probability q, and otherwise leaves the prior, raises its label's ratio
 // to the prior by odds(q) / prior.
-Matrix box_claim_term(const Model& model, const Scene& scene, Job& job) {
+Matrix box_claim_term(const RegionModel& model, const Scene& scene, Job& job) {
   Matrix odds = Matrix::Zero(std::ssize(scene.regions), model.labels.size());
   const auto add = [&](Index region, const Claim& claim, double relevance) {
     const int label = model.labels.number_of(claim.label);
     if (label < 0) return;
-    const double holds = relevance * sigmoid(model.box_scale.to_log_odds(claim.score));
+    const double holds = relevance * sigmoid(model.evidence.box_scale.to_log_odds(claim.score));
     odds(region, label) = std::max(odds(region, label), static_cast<float>(holds / (1 - holds)));
   };
   for (Index region = 0; region < odds.rows(); ++region) {
@@ -68,18 +68,18 @@ Row image_claim_odds(const Scene& scene, const ScoreScale& scale, const Labels& 
   return odds;
 }
 
-void read_evidence(const Model& model, const Scene& scene, bool use_labels, SceneState& state,
+void read_evidence(const RegionModel& model, const Scene& scene, bool use_labels, SceneState& state,
                    Job& job) {
   state.labels = use_labels ? model.labels_of(scene) : std::vector(scene.regions.size(), -1);
   if (!scene.box_claims.empty()) state.box_claims = box_claim_term(model, scene, job);
   if (model.evidence.image_claims) {
-    state.image_claims =
-        image_claim_odds(scene, model.image_scale, model.labels).array() - ScoreScale::kSilence;
+    state.image_claims = image_claim_odds(scene, model.evidence.image_scale, model.labels).array() -
+                         ScoreScale::kSilence;
   }
   if (model.evidence.tags) {
     const std::vector<std::string> visible = use_labels ? scene.tags : std::vector<std::string>();
     state.tagged = indicator(visible, model.labels);
-    state.tags = indicator(visible, model.presence.labels);
+    state.tags = indicator(visible, model.image_labels);
   }
 }
 

@@ -8,7 +8,7 @@
 // What a scene says about its regions besides their boxes and looks: claims and tags.
 namespace scene::vsim {
 
-struct Model;
+struct RegionModel;
 
 // Turns a detector's scores into log odds. Scores from 0 to 1 are probabilities; those on any other
 // scale are standardised.
@@ -32,15 +32,21 @@ struct LearntEvidence {
   bool box_claims = false;
   bool image_claims = false;
   bool tags = false;
+  // Of the claims about boxes, and about whole images.
+  ScoreScale box_scale;
+  ScoreScale image_scale;
 
-  static auto fields(auto& self) { return std::tie(self.box_claims, self.image_claims, self.tags); }
+  static auto fields(auto& self) {
+    return std::tie(self.box_claims, self.image_claims, self.tags, self.box_scale,
+                    self.image_scale);
+  }
 };
 
 // For each of these labels, the log odds of the best claim about the whole image.
 Row image_claim_odds(const Scene& scene, const ScoreScale& scale, const Labels& labels);
 
 // Sets the state's labels, claims and tags. Without `use_labels`, no given label or tag is read.
-void read_evidence(const Model& model, const Scene& scene, bool use_labels, SceneState& state,
+void read_evidence(const RegionModel& model, const Scene& scene, bool use_labels, SceneState& state,
                    Job& job);
 
 // Differs wherever something differs that inference reads.

@@ -26,9 +26,6 @@ struct References {
   void restore() const;
 };
 
-// Indexes are those of References.
-using Neighborhood = std::vector<kernels::Neighbor>;
-
 // Nearest-neighbour LDA in one feature space.
 struct NeighborLda {
   struct Part {

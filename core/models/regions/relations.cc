@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/features/geometry.h"
+#include "core/features/classic/geometry.h"
 #include "core/kernels/elementwise.h"
 
 namespace scene::vsim {

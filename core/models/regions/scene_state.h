@@ -2,12 +2,19 @@
 
 #include <vector>
 
+#include "core/corpus/folds.h"
 #include "core/corpus/labels.h"
 #include "core/features/classic/raw_features.h"
-#include "core/learning/folds.h"
+#include "core/kernels/nearest.h"
+#include "core/learning/folded_network.h"
 #include "core/models/regions/relations.h"
 
 namespace scene::vsim {
+
+// Indexes are those of References.
+using Neighborhood = std::vector<kernels::Neighbor>;
+// For each of the model's neighbour spaces, for each region.
+using SceneNeighborhoods = std::vector<std::vector<Neighborhood>>;
 
 // What inference has worked out about one scene so far. Training and scoring take it through the
 // same stages. Matrices have a row a region.
@@ -18,6 +25,8 @@ struct SceneState {
   // The given labels as the model numbers them, or -1.
   std::vector<int> labels;
   std::vector<Fellows> fellows;
+  // Only where training has found them already.
+  SceneNeighborhoods neighborhoods;
 
   // Each is empty where there is none, or the model has no use for it. The claims about the boxes,
   // as log ratios; for each label, those about the image, and whether it is a tag; all its tags.
@@ -31,6 +40,8 @@ struct SceneState {
   Matrix surroundings;
   // The current probabilities, for which no given label was read.
   Matrix beliefs;
+  // Those with the others' labels as context.
+  Matrix informed;
 
   Index regions() const { return std::ssize(features.boxes); }
   // The whole picture's features, or none.

@@ -4,7 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/hash.h"
-#include "core/models/regions/inference.h"
+#include "core/models/regions/stages.h"
 
 namespace scene::vsim {
 namespace {
@@ -22,9 +22,31 @@ const NetworkRecipe kContextRecipe{
     .hidden = {256}, .epochs = 8, .input_dropout = 0.05F, .hidden_dropout = 0.2F};
 const NetworkRecipe kPairRecipe{.hidden = {64}, .epochs = 2};
 
+NetworkRecipe recipe_for(Step step) {
+  if (step.kind < Step::kContext) return kLookRecipe;
+  NetworkRecipe recipe = kContextRecipe;
+  // Beliefs hold less to learn than labels do.
+  if (step.kind == Step::kContext) recipe.epochs /= 2;
+  return recipe;
+}
+
+// For the progress, and the seed.
+std::string subject_of(Step step) {
+  if (step.kind == Step::kContext) return concat("context, round ", step.round + 1);
+  return step.kind == Step::kKnown ? "context from labels" : step.name();
+}
+
+// How many scenes from the start it takes to reach this many regions.
+size_t scenes_for(std::span<const Scene> scenes, size_t regions) {
+  size_t count = 0;
+  for (size_t sum = 0; count < scenes.size() && sum < regions; ++count)
+    sum += scenes[count].regions.size();
+  return count;
+}
+
 class Trainer {
  public:
-  Trainer(std::span<const Scene> scenes, std::span<SceneState> states, Model& model, Job& job)
+  Trainer(std::span<const Scene> scenes, std::span<SceneState> states, RegionModel& model, Job& job)
       : scenes_(scenes),
         states_(states),
         model_(model),
@@ -32,34 +54,15 @@ class Trainer {
         pool_scenes_(
             scenes_for(scenes, std::min(kPoolRegions, kPoolCells / model.labels.names.size()))) {}
 
-  std::vector<Matrix> train() {
-    learn_appearance();
-    learn_surroundings();
-    learn_relations();
-    for (int round = 0; round < settings().rounds; ++round) {
-      model_.rounds.push_back(learn_context(Others::kInferred, round, believe()));
-      record("round_" + std::to_string(round + 1));
-    }
-    std::vector<Matrix> known(states_.size());
-    model_.known =
-        learn_context(Others::kKnown, settings().rounds, [&](size_t scene, const Matrix& ratios) {
-          known[scene] = blend_known(model_, states_[scene], ratios, states_[scene].beliefs);
-        });
-    record("use_labels", [&](size_t scene) -> const Matrix& { return known[scene]; });
-    return known;
+  void train() {
+    model_.rounds.resize(settings().rounds);
+    learn_neighbors();
+    for (const Step step : steps_of(settings()))
+      step.kind == Step::kRelations ? learn_relations() : learn_stage(step);
   }
 
  private:
   const Settings& settings() const { return model_.settings; }
-
-  // Takes a scene's pooled log ratios, from any thread.
-  using Outcome = std::function<void(size_t, const Matrix&)>;
-
-  Outcome believe() {
-    return [this](size_t scene, const Matrix& ratios) {
-      states_[scene].beliefs = probabilities(ratios, model_.log_prior);
-    };
-  }
 
   std::vector<std::string> neighbor_spaces() const {
     const bool has_pictures = model_.extractor.vocabulary.sift.index.size() > 0;
@@ -73,46 +76,17 @@ class Trainer {
     return names;
   }
 
-  void learn_appearance() {
+  void learn_neighbors() {
     const auto referenced = states_.first(scenes_for(scenes_, kMaxReferences));
     model_.references = collect_references(scenes_, referenced, settings().folds);
-    std::vector<SceneNeighborhoods> found(referenced.size());
+
     for (const std::string& space : neighbor_spaces()) {
       LearntNeighbors learnt = learn_neighbor_lda(space, referenced, model_.references,
                                                   model_.labels.size(), settings(), job_);
       model_.neighbor_models.push_back(std::move(learnt.model));
-      for (size_t scene = 0; scene < found.size(); ++scene)
-        found[scene].push_back(std::move(learnt.neighborhoods[scene]));
+      for (size_t scene = 0; scene < referenced.size(); ++scene)
+        referenced[scene].neighborhoods.push_back(std::move(learnt.neighborhoods[scene]));
     }
-    model_.region_network = learn_network("learning appearance", kLookRecipe, region_inputs);
-    const auto terms_of = [&](size_t scene) {
-      const SceneState& state = states_[scene];
-      const SceneNeighborhoods neighborhoods =
-          scene < found.size() ? std::move(found[scene]) : find_neighborhoods(model_, state, job_);
-      return appearance_terms(model_, state, neighborhoods, job_);
-    };
-    model_.appearance_pool =
-        learn_pool("pooling appearance", sample_terms("pooling appearance", terms_of), terms_of,
-                   [this](size_t scene, const Matrix& ratios) {
-                     states_[scene].appearance = ratios;
-                     believe()(scene, ratios);
-                   });
-    record("appearance");
-  }
-
-  void learn_surroundings() {
-    model_.surroundings_network =
-        learn_network("learning surroundings", kLookRecipe, surroundings_inputs);
-    const auto terms_of = [&](size_t scene) {
-      view_surroundings(model_, states_[scene]);
-      Terms terms = no_terms(model_, states_[scene]);
-      add_own_terms(model_, states_[scene], terms);
-      return terms;
-    };
-    model_.first_pool =
-        learn_pool("pooling surroundings", sample_terms("pooling surroundings", terms_of), terms_of,
-                   believe());
-    if (!settings().paper) record("surroundings");
   }
 
   void learn_relations() {
@@ -139,94 +113,67 @@ class Trainer {
              [&](size_t scene) { relate(model_, states_[scene], job_); });
   }
 
-  ContextStage learn_context(Others others, int round, const Outcome& outcome) {
-    const std::string name =
-        others == Others::kKnown ? "context from labels" : concat("context, round ", round + 1);
-    ContextStage stage;
-    NetworkRecipe recipe = kContextRecipe;
-    // Beliefs hold less to learn than labels do.
-    if (others == Others::kInferred) recipe.epochs /= 2;
-    stage.network = learn_network("learning " + name, recipe, [&](const SceneState& state) {
-      return context_inputs(state, sum_context(state, others), others);
-    });
-    const auto context_of = [&](size_t scene) {
-      return context_terms(model_, stage, states_[scene], others, round, job_);
-    };
-    std::vector<LabelledTerms> sample = sample_terms("pooling " + name, context_of);
-    if (round + 1 >= settings().rounds)
-      stage.context_pool = fit_pool(sample, model_.log_prior, job_);
-    for (size_t scene = 0; scene < sample.size(); ++scene)
-      add_own_terms(model_, states_[scene], sample[scene].terms);
-    stage.pool = learn_pool(
-        "pooling " + name, sample,
-        [&](size_t scene) {
-          Terms terms = context_of(scene);
-          add_own_terms(model_, states_[scene], terms);
-          return terms;
-        },
-        outcome);
-    return stage;
-  }
-
-  FoldedNetwork learn_network(const std::string& stage, NetworkRecipe recipe,
-                              const std::function<NetworkInputs(const SceneState&)>& inputs_of) {
+  FoldedNetwork learn_network(Step step) {
     if (settings().paper) return {};
-    recipe.groups = inputs_of(states_.front()).groups;
+    const std::string activity = "learning " + subject_of(step);
+    NetworkRecipe recipe = recipe_for(step);
+    recipe.groups = inputs_of(step, states_.front()).groups;
     std::vector<FoldedExamples> examples(states_.size());
-    job_.run(stage, states_.size(), [&](size_t scene) {
-      examples[scene] = {states_[scene].fold, inputs_of(states_[scene]).rows,
+    job_.run(activity, states_.size(), [&](size_t scene) {
+      examples[scene] = {states_[scene].fold, inputs_of(step, states_[scene]).rows,
                          states_[scene].labels};
     });
     return train_folded(examples, settings().folds, model_.log_prior, recipe,
-                        hash_of(settings().seed, stage), stage, job_);
+                        hash_of(settings().seed, activity), activity, job_);
   }
 
-  std::vector<LabelledTerms> sample_terms(const std::string& stage,
-                                          const std::function<Terms(size_t)>& terms_of) {
+  // Fits the pools on the first scenes, and takes every scene through the step.
+  void learn_stage(Step step) {
+    Stage& stage = stage_of(model_, step);
+    stage.network = learn_network(step);
+    const std::string activity = "pooling " + subject_of(step);
     std::vector<LabelledTerms> sample(pool_scenes_);
-    job_.run(stage, sample.size(),
-             [&](size_t scene) { sample[scene] = {terms_of(scene), states_[scene].labels}; });
-    return sample;
-  }
-
-  // Fits a pool on the sample, and applies it to every scene.
-  Pool learn_pool(const std::string& stage, const std::vector<LabelledTerms>& sample,
-                  const std::function<Terms(size_t)>& terms_of, const Outcome& outcome) {
-    Pool pool = fit_pool(sample, model_.log_prior, job_);
-    job_.run(stage, states_.size(), [&](size_t scene) {
-      outcome(scene, scene < sample.size() ? pool.combine(sample[scene].terms)
-                                           : pool.combine(terms_of(scene)));
+    job_.run(activity, sample.size(), [&](size_t scene) {
+      sample[scene] = {new_terms(model_, step, states_[scene], job_), states_[scene].labels};
     });
-    return pool;
+    if (step.is_final) stage.context_pool = fit_pool(sample, model_.log_prior, job_);
+    for (size_t scene = 0; scene < sample.size(); ++scene)
+      add_earlier_terms(model_, step, states_[scene], sample[scene].terms);
+    stage.pool = fit_pool(sample, model_.log_prior, job_);
+    job_.run(activity, states_.size(), [&](size_t scene) {
+      SceneState& state = states_[scene];
+      const bool is_sampled = scene < sample.size();
+      Terms terms =
+          is_sampled ? std::move(sample[scene].terms) : new_terms(model_, step, state, job_);
+      if (!is_sampled) add_earlier_terms(model_, step, state, terms);
+      conclude(model_, step, stage.pool.combine(terms), state);
+    });
+    if (step.kind != Step::kSurroundings || !settings().paper) record(step);
   }
 
-  void record(const std::string& stage,
-              const std::function<const Matrix&(size_t)>& probabilities_of) {
-    const LabelledRows sample = sample_labelled(states_, probabilities_of);
+  void record(Step step) {
+    const LabelledRows sample = sample_labelled(
+        states_, step.kind == Step::kKnown ? &SceneState::informed : &SceneState::beliefs);
     model_.scores.push_back(
-        {stage, score_classification(sample.rows, sample.labels, job_).summary});
-  }
-
-  void record(const std::string& stage) {
-    record(stage, [this](size_t scene) -> const Matrix& { return states_[scene].beliefs; });
+        {step.name(), score_classification(sample.rows, sample.labels, job_).summary});
   }
 
   std::span<const Scene> scenes_;
   std::span<SceneState> states_;
-  Model& model_;
+  RegionModel& model_;
   Job& job_;
   size_t pool_scenes_;
 };
 
 }  // namespace
 
-std::vector<Matrix> learn_regions(std::span<const Scene> scenes, std::span<SceneState> states,
-                                  Model& model, Job& job) {
-  return Trainer(scenes, states, model, job).train();
+void learn_regions(std::span<const Scene> scenes, std::span<SceneState> states, RegionModel& model,
+                   Job& job) {
+  Trainer(scenes, states, model, job).train();
 }
 
 LabelledRows sample_labelled(std::span<const SceneState> states,
-                             const std::function<const Matrix&(size_t)>& probabilities_of) {
+                             Matrix SceneState::* probabilities) {
   std::vector<Matrix> rows;
   std::vector<int> labels;
   for (size_t scene = 0; scene < states.size() && labels.size() < kMaxReferences; ++scene) {
@@ -236,7 +183,7 @@ LabelledRows sample_labelled(std::span<const SceneState> states,
       labelled.push_back(region);
       labels.push_back(states[scene].labels[region]);
     }
-    rows.emplace_back(probabilities_of(scene)(labelled, Eigen::all));
+    rows.emplace_back((states[scene].*probabilities)(labelled, Eigen::all));
   }
   return {stacked(rows), labels};
 }

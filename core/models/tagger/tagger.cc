@@ -34,12 +34,13 @@ void Inputs::restore() const {
                  "its inputs");
 }
 
-Row Tagger::probabilities(const Scene& scene, const SceneContent& content,
-                          const words::WordSource& words_of) const {
+Row Tagger::probabilities(const Scene& scene, const SceneContent& content, words::WordCache& cache,
+                          Job& job) const {
   if (content.pixels.empty()) return (labels.count_row().array() + 0.5F) / (images + 1.0F);
-  const Row scores =
-      scores_of(*this, words::histogram(*words_of(codebook, scene, content), settings.graph),
-                content, folds.fold_of(ImageKey::of(scene, content)));
+  const Row scores = scores_of(
+      *this,
+      words::histogram(*words::cached_words(codebook, scene, content, cache, job), settings.graph),
+      content, folds.fold_of(ImageKey::of(scene, content)));
   const Row log_odds = scores.cwiseProduct(calibration.row(0)) + calibration.row(1);
   require_intact(log_odds.allFinite(), "its weights overflow");
   // Short of where a float would round to certainty.

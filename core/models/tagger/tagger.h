@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/corpus/folds.h"
 #include "core/corpus/labels.h"
-#include "core/learning/folds.h"
+#include "core/corpus/predictions.h"
+#include "core/learning/folded_network.h"
 #include "core/models/tagger/appearance.h"
 #include "core/models/tagger/dictionary.h"
 
@@ -45,14 +47,31 @@ struct Tagger {
   double fold_auc = 0;
 
   // P(the label is in the image). Without a picture, that is how often it was in training.
-  Row probabilities(const Scene& scene, const SceneContent& content,
-                    const words::WordSource& words_of) const;
+  Row probabilities(const Scene& scene, const SceneContent& content, words::WordCache& cache,
+                    Job& job) const;
 
   static auto fields(auto& self) {
     return std::tie(self.settings, self.labels, self.images, self.codebook, self.folds, self.inputs,
                     self.classifier, self.label_topics, self.calibration, self.fold_auc);
   }
   void restore() const;
+};
+
+// Applies a tagger.
+class Scorer : public PresencePredictor {
+ public:
+  Scorer(const Tagger& tagger, words::WordCache& cache, Job& job)
+      : tagger_(tagger), cache_(cache), job_(job) {}
+
+  const Labels& image_labels() const override { return tagger_.labels; }
+  Row presence(const ImageScenes& image, const ImageContent& content) override {
+    return tagger_.probabilities(image.front(), content.front(), cache_, job_);
+  }
+
+ private:
+  const Tagger& tagger_;
+  words::WordCache& cache_;
+  Job& job_;
 };
 
 // The options, sizes and out-of-fold score, as JSON.

@@ -51,12 +51,12 @@ class Trainer {
     log_odds_ = ((counts.array() + 0.5F) / (tagger_.images + 0.5F - counts.array())).log();
   }
 
-  Tagger train(const words::Codebook* codebook, const words::WordSource& words_of) {
+  Tagger train(const words::Codebook* codebook, words::WordCache& cache) {
     tagger_.codebook =
         codebook != nullptr
             ? *codebook
             : words::train_codebook(scenes_, load_, settings_.codebook, settings_.seed, job_);
-    count_words(words_of);
+    count_words(cache);
     if (settings_.classifier == kAuthorTopic) {
       learn_labels_as_authors();
     } else {
@@ -67,14 +67,15 @@ class Trainer {
   }
 
  private:
-  void count_words(const words::WordSource& words_of) {
+  void count_words(words::WordCache& cache) {
     histograms_.resize(scenes_.size());
     std::vector<ImageKey> keys(scenes_.size());
     job_.begin("counting words", scenes_.size());
     for_each_content(scenes_, load_, job_, [&](size_t image, const SceneContent& content) {
       keys[image] = ImageKey::of(scenes_[image], content);
-      histograms_[image] =
-          words::histogram(*words_of(tagger_.codebook, scenes_[image], content), settings_.graph);
+      histograms_[image] = words::histogram(
+          *words::cached_words(tagger_.codebook, scenes_[image], content, cache, job_),
+          settings_.graph);
     });
     tagger_.folds = FoldMap::deal(keys, settings_.folds);
     inside_.resize(settings_.folds);
@@ -196,14 +197,14 @@ class Trainer {
 }  // namespace
 
 Tagger train(std::span<const ImageScenes> images, const ContentLoader& load,
-             const Settings& settings, const words::Codebook* codebook,
-             const words::WordSource& words_of, Job& job) {
+             const Settings& settings, const words::Codebook* codebook, words::WordCache& cache,
+             Job& job) {
   std::vector<Scene> scenes = words::shuffled_pictures(images, settings.seed);
   // An image without labels may only be one that nobody has labelled.
   std::erase_if(scenes, [](const Scene& scene) { return scene.tags.empty(); });
   if (scenes.empty())
     fail("nothing to train on: no chosen image has both a picture and a given label");
-  return Trainer(std::move(scenes), load, settings, job).train(codebook, words_of);
+  return Trainer(std::move(scenes), load, settings, job).train(codebook, cache);
 }
 
 }  // namespace scene::tagging

@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "core/audit/checks.h"
 #include "core/base/json.h"
+#include "core/models/regions/stages.h"
 #include "core/models/vsim/model.h"
 
 namespace scene::vsim {
@@ -17,12 +17,11 @@ Json describe_pool(const Pool& pool) {
   return {{"weights", weights}, {"iterations", pool.iterations}, {"converged", pool.converged}};
 }
 
-Json describe_pools(const Model& model) {
-  Json pools{{"appearance", describe_pool(model.appearance_pool)},
-             {"surroundings", describe_pool(model.first_pool)},
-             {"use_labels", describe_pool(model.known.pool)}};
-  for (size_t round = 0; round < model.rounds.size(); ++round) {
-    pools["round_" + std::to_string(round + 1)] = describe_pool(model.rounds[round].pool);
+Json describe_pools(const RegionModel& model) {
+  Json pools;
+  for (const Step step : steps_of(model.settings)) {
+    if (step.kind != Step::kRelations)
+      pools[step.name()] = describe_pool(stage_of(model, step).pool);
   }
   return pools;
 }
@@ -38,35 +37,36 @@ Json describe_labels(const Labels& labels) {
 
 std::string describe(const Model& model) {
   Json info{{"kind", Model::kKind},
-            {"options", model.settings.to_json()},
+            {"options", model.regions.settings.to_json()},
             {"images", model.presence.images},
-            {"regions", model.has_regions() ? std::accumulate(model.labels.counts.begin(),
-                                                              model.labels.counts.end(), int64_t{0})
-                                            : 0},
-            {"regions_left_out", model.regions_left_out},
-            {"reference_regions", model.references.label_of.size()},
-            {"labels", describe_labels(model.labels)},
+            {"regions", model.regions.has_regions()
+                            ? std::accumulate(model.regions.labels.counts.begin(),
+                                              model.regions.labels.counts.end(), int64_t{0})
+                            : 0},
+            {"regions_left_out", model.regions.left_out},
+            {"reference_regions", model.regions.references.label_of.size()},
+            {"labels", describe_labels(model.regions.labels)},
             {"image_labels", describe_labels(model.presence.labels)},
             {"evidence",
-             {{"pictures", model.extractor.vocabulary.sift.index.size() > 0},
-              {"detections", model.evidence.box_claims},
+             {{"pictures", model.regions.extractor.vocabulary.sift.index.size() > 0},
+              {"detections", model.regions.evidence.box_claims},
               {"image_scores", !model.presence.claims_network.empty()},
-              {"tags", model.evidence.tags || !model.has_regions()}}}};
-  if (const std::string why = audit::why_too_small(model); !why.empty()) info["too_small"] = why;
-  const audit::Noise& noise =
-      model.has_regions() ? model.norms.region_noise : model.norms.tag_noise;
+              {"tags", model.regions.evidence.tags || !model.regions.has_regions()}}}};
+  if (const std::string why = model.why_too_small(); !why.empty()) info["too_small"] = why;
+  const Noise& noise =
+      model.regions.has_regions() ? model.norms.region_noise : model.norms.tag_noise;
   info["label_noise"] = {{"uniform", noise.uniform}, {"by_frequency", noise.by_frequency}};
-  for (const Extractor::Space& space : model.extractor.spaces) {
+  for (const Extractor::Space& space : model.regions.extractor.spaces) {
     info["spaces"][space.name] = {{"length", space.projection.inputs()},
                                   {"components", space.projection.outputs()}};
   }
-  for (const NeighborLda& space : model.neighbor_models) {
+  for (const NeighborLda& space : model.regions.neighbor_models) {
     Json& entry = info["spaces"][space.space];
     entry["neighbors"] = space.count;
-    if (model.settings.paper) entry["radius"] = distance_of({space.squared_radius, 0});
+    if (model.regions.settings.paper) entry["radius"] = distance_of({space.squared_radius, 0});
   }
-  if (model.has_regions()) info["pools"] = describe_pools(model);
-  for (const auto& [stage, summary] : model.scores) {
+  if (model.regions.has_regions()) info["pools"] = describe_pools(model.regions);
+  for (const auto& [stage, summary] : model.regions.scores) {
     for (const auto& [metric, value] : summary.named()) info["out_of_fold"][stage][metric] = value;
   }
   return info.dump(-1, ' ', false, Json::error_handler_t::replace);

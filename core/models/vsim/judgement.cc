@@ -16,10 +16,6 @@ constexpr double kSurestOmission = 0.7;
 
 }  // namespace
 
-bool is_judged(const Scene& scene) {
-  return std::ranges::any_of(scene.regions, &Region::is_judged);
-}
-
 LabelledImage labelled(const Model& model, const ImageScenes& image, ImageEvidence evidence) {
   LabelledImage counted{std::move(evidence), Row::Zero(model.presence.labels.size())};
   for (const std::string& name : given_labels(image)) {
@@ -42,16 +38,16 @@ std::pair<std::vector<int>, Matrix> tags_left_out(const Model& model, const Imag
 }
 
 void judge_regions(const Model& model, std::span<const int> labels, const Matrix& joint,
-                   const Matrix& appearance, audit::Judgement& judgement) {
+                   const Matrix& appearance, Judgement& judgement) {
   for (Index region = 0; region < joint.rows(); ++region) {
-    audit::LabelOpinion opinion = model.norms.region_noise.judge(joint.row(region), labels[region]);
+    LabelOpinion opinion = model.norms.region_noise.judge(joint.row(region), labels[region]);
     appearance.row(region).maxCoeff(&opinion.looks_like);
     judgement.regions.push_back(opinion);
   }
 }
 
 void judge_tags(const Model& model, const ImageScenes& image, const LabelledImage& counted,
-                audit::Judgement& judgement) {
+                Judgement& judgement) {
   const auto [tags, left_out] = tags_left_out(model, image, counted);
   for (Index row = 0; row < std::ssize(tags); ++row) {
     judgement.tags.push_back(model.norms.tag_noise.judge(left_out.row(row), tags[row]));
@@ -66,7 +62,7 @@ void judge_tags(const Model& model, const ImageScenes& image, const LabelledImag
                                           std::log(model.presence.labels.counts[label]));
     const auto missing =
         static_cast<float>(kSurestOmission * sigmoid(ratio + std::log(kOmissionOdds)));
-    if (counted.counts(label) == 0 && missing >= audit::kLeastScore)
+    if (counted.counts(label) == 0 && missing >= kLeastScore)
       judgement.omissions.push_back({label, missing});
   }
 }
@@ -78,32 +74,33 @@ uint64_t judgement_key(const ImageScenes& image, std::span<const uint64_t> scene
   return hash.value();
 }
 
-audit::Judgement judge(const Model& model, const ImageScenes& image, const ImageContent& content,
-                       Job& job, const StateSource& prepared) {
+Judgement judge(const Model& model, const ImageScenes& image, const ImageContent& content, Job& job,
+                const StateSource& prepared) {
   if (given_labels(image).empty()) return {};
   std::vector<size_t> judged;
   std::vector<uint64_t> keys;
   for (size_t index = 0; index < image.size(); ++index) {
-    if (!is_judged(image[index])) continue;
+    if (!image[index].is_judged()) continue;
     judged.push_back(index);
     keys.push_back(hash_of_inputs(image[index], content[index], true));
   }
   if (keys.empty())
     keys = {hash_of_inputs(whole_picture(image.front()), {content.front().pixels, {{}}}, true)};
-  if (const audit::Judgement* stored = model.norms.find(judgement_key(image, keys))) return *stored;
+  if (const Judgement* stored = model.norms.find(judgement_key(image, keys))) return *stored;
 
-  audit::Judgement judgement;
+  Judgement judgement;
   ImageEvidence evidence;
   for (const size_t index : judged) {
     const Scene& scene = image[index];
-    const Posterior posterior = infer(model, scene, content[index], true, job, prepared);
-    if (model.has_regions())
-      judge_regions(model, model.labels_of(scene), posterior.joint, posterior.appearance,
+    const Posterior posterior = infer(model.regions, scene, content[index], true, job, prepared);
+    if (model.regions.has_regions())
+      judge_regions(model, model.regions.labels_of(scene), posterior.joint, posterior.appearance,
                     judgement);
     if (index == judged.front())
-      evidence = evidence_of_scene(model, scene, posterior.fold, posterior.picture);
+      evidence = evidence_of_scene(model.regions, scene, posterior.fold, posterior.picture);
   }
-  if (judged.empty()) evidence = evidence_of_picture(model, image.front(), content.front(), job);
+  if (judged.empty())
+    evidence = evidence_of_picture(model.regions, image.front(), content.front(), job);
   judge_tags(model, image, labelled(model, image, std::move(evidence)), judgement);
   return judgement;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/models/presence/image_evidence.h"
+#include "core/models/vsim/model.h"
 
 // An image's paths through the topics of the whole model: super-topics x topics, summing to one.
 namespace scene::vsim {

@@ -1,92 +1,39 @@
 #include "core/models/vsim/model.h"
 
-#include <algorithm>
-
 #include "core/archive/archive.h"
 
 namespace scene::vsim {
 
-void Model::derive_prior() {
-  prior = labels.count_row();
-  prior /= prior.sum();
-  log_prior = prior.array().log();
-}
-
-void Model::require_regions() const {
-  if (!has_regions()) {
-    fail("the model was trained on tags alone, so it cannot label regions; try scene_presence");
-  }
-}
-
-std::vector<int> Model::tags_of(const Scene& scene) const {
-  std::vector<int> numbers;
-  for (const std::string& tag : scene.tags) {
-    if (const int label = labels.number_of(tag); label >= 0) numbers.push_back(label);
-  }
-  return numbers;
-}
-
-std::vector<int> Model::labels_of(const Scene& scene) const {
-  std::vector<int> numbers;
-  numbers.reserve(scene.regions.size());
-  for (const Region& region : scene.regions) numbers.push_back(labels.number_of(region.label));
-  return numbers;
-}
-
-const NeighborLda& Model::neighbor_model(const std::string& space) const {
-  std::vector<std::string> names;
-  for (const NeighborLda& candidate : neighbor_models) {
-    if (candidate.space == space) return candidate;
-    names.push_back(candidate.space);
-  }
-  fail("the model has no neighbours in the space '", space, "'; it has ", comma_separated(names));
+std::string Model::why_too_small() const {
+  constexpr int kFewestImages = 30;
+  constexpr int kFewestLabels = 100;
+  const auto labels = static_cast<int64_t>(regions.labels.count_row().sum());
+  if (presence.images >= kFewestImages && labels >= kFewestLabels) return {};
+  return concat("the corpus is too small to judge its labels: the model was trained on ", labels,
+                " labels in ", presence.images, " images, and it takes at least ", kFewestLabels,
+                " in ", kFewestImages);
 }
 
 void Model::restore() {
-  const Index label_count = labels.size();
-  const size_t parts = settings.folds + 1;
-  const auto all_below = [](const std::vector<int32_t>& values, size_t bound) {
-    return std::ranges::all_of(values, [bound](size_t value) { return value < bound; });
+  regions.restore();
+  const size_t parts = regions.scene_topics.size();
+  const auto is_image_label = [this](const auto& name) {
+    return presence.labels.number_of(name) >= 0;
   };
-  require_intact(all_below(references.label_of, label_count) &&
-                     std::ranges::is_sorted(presence.labels.names) &&
-                     std::ranges::all_of(
-                         labels.names,
-                         [this](const auto& name) { return presence.labels.number_of(name) >= 0; }),
+  require_intact(std::ranges::is_sorted(presence.labels.names) &&
+                     std::ranges::all_of(regions.labels.names, is_image_label),
                  "the labels");
-  require_intact(folds.folds == settings.folds && scene_topics.size() == parts &&
-                     std::cmp_equal(rescoring.rows(), parts) &&
-                     (!has_regions() ||
-                      (std::ssize(rounds) == settings.rounds && norms.boxes.size() == parts)),
+  require_intact(std::cmp_equal(detector.rescoring.rows(), parts) &&
+                     (!regions.has_regions() || norms.boxes.size() == parts),
                  "the number of its parts");
   require_intact(
-      gallery.mixtures.points.points.cols() == (scene_topics.back().topics() + 3) / 4 * 4,
+      gallery.mixtures.points.points.cols() == (regions.scene_topics.back().topics() + 3) / 4 * 4,
       "the training images");
-  require_intact(
-      !completion.empty() && completion.parts.front().classes() == presence.labels.size() + 1,
-      "the network of tags");
-  norms.require_labels(has_regions() ? label_count : 0, presence.labels.size());
-  for (const TopicModel& topics : scene_topics)
-    require_intact(topics.terms() == label_count, "the scenes");
-  for (const NeighborLda& space : neighbor_models) {
-    require_intact(
-        space.parts.size() == parts && all_below(space.members, references.label_of.size()) &&
-            std::ranges::count(extractor.spaces, space.space, &Extractor::Space::name) == 1 &&
-            std::ranges::all_of(
-                space.parts, [&](const auto& part) { return part.topics.terms() == label_count; }),
-        "a space's neighbours");
-  }
-  std::vector networks{&region_network, &surroundings_network, &known.network};
-  for (ContextStage& round : rounds) networks.push_back(&round.network);
-  for (const FoldedNetwork* network : networks) {
-    require_intact(network->empty() || network->parts.front().classes() == label_count,
-                   "a network's labels");
-  }
-  for (const FoldedNetwork* network : {&alike_network, &objectness}) {
-    require_intact(network->empty() || network->parts.front().classes() == 2,
-                   "a network of yes or no");
-  }
-  derive_prior();
+  require_intact(!completion.empty() && completion.is_absent_or_has(presence.labels.size() + 1),
+                 "the network of tags");
+  require_intact(detector.objectness.is_absent_or_has(2), "a network of yes or no");
+  norms.require_labels(regions.has_regions() ? regions.labels.size() : 0, presence.labels.size());
+  regions.image_labels = presence.labels;
 }
 
 }  // namespace scene::vsim

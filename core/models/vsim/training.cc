@@ -8,6 +8,7 @@
 #include "core/models/regions/training.h"
 #include "core/models/vsim/judgement.h"
 #include "core/models/vsim/mixture.h"
+#include "core/models/vsim/training_set.h"
 #include "core/topics/training.h"
 
 namespace scene::vsim {
@@ -24,7 +25,7 @@ class Trainer {
   Trainer(std::vector<ImageScenes> images, const ContentLoader& load, const Settings& settings,
           Job& job)
       : load_(load), job_(job) {
-    model_.settings = settings;
+    model_.regions.settings = settings;
     set_ = choose_training_set(std::move(images), model_);
   }
 
@@ -33,8 +34,8 @@ class Trainer {
     learn_scene_topics();
     fill_gallery();
     if (set_.region_scenes > 0) {
-      known_ = learn_regions(region_scenes(), region_states(), model_, job_);
-      model_.objectness = learn_objectness(region_scenes(), load_, model_, job_);
+      learn_regions(region_scenes(), region_states(), model_.regions, job_);
+      model_.detector.objectness = learn_objectness(region_scenes(), load_, model_.regions, job_);
       learn_region_norms();
     }
     learn_whole_images();
@@ -43,7 +44,7 @@ class Trainer {
   }
 
  private:
-  const Settings& settings() const { return model_.settings; }
+  const Settings& settings() const { return model_.regions.settings; }
   std::span<const Scene> region_scenes() const {
     return std::span(set_.scenes).first(set_.region_scenes);
   }
@@ -51,7 +52,7 @@ class Trainer {
 
   // The scene's labels, as the topics see them.
   std::vector<int32_t> tokens_of(size_t scene) const {
-    if (scene >= set_.region_scenes) return model_.tags_of(set_.scenes[scene]);
+    if (scene >= set_.region_scenes) return model_.regions.tags_of(set_.scenes[scene]);
     std::vector<int32_t> labels = set_.states[scene].labels;
     std::erase(labels, -1);
     return labels;
@@ -59,9 +60,9 @@ class Trainer {
 
   void learn_scene_topics() {
     const size_t scenes = set_.region_scenes > 0 ? set_.region_scenes : set_.scenes.size();
-    model_.scene_topics.resize(settings().folds + 1);
-    job_.begin("learning scenes", model_.scene_topics.size() * settings().iterations);
-    job_.for_each(model_.scene_topics.size(), [&](size_t task) {
+    model_.regions.scene_topics.resize(settings().folds + 1);
+    job_.begin("learning scenes", model_.regions.scene_topics.size() * settings().iterations);
+    job_.for_each(model_.regions.scene_topics.size(), [&](size_t task) {
       // The longest goes first.
       const int held_out = settings().folds - static_cast<int>(task);
       std::vector<Document> documents;
@@ -72,7 +73,7 @@ class Trainer {
           documents.push_back(count_terms(std::move(labels)));
       }
       const TopicRecipe recipe{
-          .terms = model_.labels.size(),
+          .terms = model_.regions.labels.size(),
           .topics = settings().topics,
           .super_topics = settings().super_topics,
           // Only regions are scored by a fold's topics.
@@ -81,7 +82,7 @@ class Trainer {
           .term_prior = 0.02F,
           .learning = settings().paper ? PriorLearning::kMoments : PriorLearning::kFixedPoint,
           .seed = hash_of(settings().seed, held_out)};
-      model_.scene_topics[held_out] = train_by_gibbs(documents, recipe, job_).model();
+      model_.regions.scene_topics[held_out] = train_by_gibbs(documents, recipe, job_).model();
     });
   }
 
@@ -98,32 +99,30 @@ class Trainer {
 
   void learn_region_norms() {
     job_.begin("learning what is usual", 0);
-    const LabelledRows known = sample_labelled(
-        region_states(), [&](size_t scene) -> const Matrix& { return known_[scene]; });
-    model_.norms.region_noise = audit::fit_noise(known.rows, known.labels, model_.labels, job_);
-    const LabelledRows inferred = sample_labelled(
-        region_states(), [&](size_t scene) -> const Matrix& { return set_.states[scene].beliefs; });
+    const LabelledRows known = sample_labelled(region_states(), &SceneState::informed);
+    model_.norms.region_noise = fit_noise(known.rows, known.labels, model_.regions.labels, job_);
+    const LabelledRows inferred = sample_labelled(region_states(), &SceneState::beliefs);
     model_.norms.lookalikes =
-        audit::find_lookalikes(inferred.rows, inferred.labels, model_.prior, job_);
+        find_lookalikes(inferred.rows, inferred.labels, model_.regions.prior, job_);
     model_.norms.boxes.resize(settings().folds + 1);
     job_.for_each(model_.norms.boxes.size(), [&](size_t held_out) {
-      std::vector<audit::LabelledBoxes> scenes;
+      std::vector<LabelledBoxes> scenes;
       for (const SceneState& state : region_states()) {
         if (std::cmp_not_equal(state.fold, held_out))
           scenes.push_back({state.features.boxes, state.labels});
       }
-      model_.norms.boxes[held_out] = audit::BoxNorms::of(scenes, model_.labels.size(), job_);
+      model_.norms.boxes[held_out] = BoxNorms::of(scenes, model_.regions.labels.size(), job_);
     });
   }
 
   LabelledImage labelled_image(size_t image) const {
     const size_t scene = set_.scenes_of_image[image].front();
     const SceneState& state = set_.states[scene];
-    LabelledImage counted =
-        labelled(model_, set_.images[image],
-                 evidence_of_scene(model_, set_.scenes[scene], state.fold, state.picture()));
+    LabelledImage counted = labelled(
+        model_, set_.images[image],
+        evidence_of_scene(model_.regions, set_.scenes[scene], state.fold, state.picture()));
     if (scene < set_.region_scenes && !set_.scenes[scene].is_detections())
-      add_regions(model_, state.beliefs, counted.evidence);
+      add_regions(model_.regions, model_.presence, state.beliefs, counted.evidence);
     return counted;
   }
 
@@ -142,18 +141,19 @@ class Trainer {
     job_.begin("learning to rescore detections", scenes.size());
     for_each_content(scenes, load_, job_, [&](size_t index, const SceneContent& content) {
       const Scene& scene = scenes[index];
-      const Posterior posterior = infer(model_, scene, content, false, job_);
+      const Posterior posterior = infer(model_.regions, scene, content, false, job_);
       const std::span<const Region> truths = true_regions(set_.images[image_of[index]]);
-      examples[index] = {posterior.fold, claim_features(model_, scene, posterior),
+      examples[index] = {posterior.fold, claim_features(model_.regions, scene, posterior),
                          std::ranges::any_of(truths, &Region::is_judged)
                              ? match_claims({truths, scene.box_claims})
                              : std::vector(scene.box_claims.size(), Match::kIgnored)};
     });
-    model_.rescoring = fit_rescoring(examples, settings().folds, job_);
+    model_.detector.rescoring = fit_rescoring(examples, settings().folds, job_);
     for (size_t index = 0; index < scenes.size(); ++index) {
-      add_detections(model_,
-                     rescore(model_, scenes[index], examples[index].features, examples[index].fold),
-                     sample[image_of[index]].evidence);
+      add_detections(
+          model_.regions,
+          rescore(model_.detector, scenes[index], examples[index].features, examples[index].fold),
+          sample[image_of[index]].evidence);
     }
   }
 
@@ -176,11 +176,11 @@ class Trainer {
       rows.push_back(std::move(left_out));
       job_.checkpoint();
     }
-    model_.norms.tag_noise = audit::fit_noise(stacked(rows), tags, model_.presence.labels, job_);
+    model_.norms.tag_noise = fit_noise(stacked(rows), tags, model_.presence.labels, job_);
   }
 
   void store_judgements() {
-    std::vector<audit::Judgement>& judgements = model_.norms.judgements;
+    std::vector<Judgement>& judgements = model_.norms.judgements;
     judgements.resize(set_.images.size());
     job_.run("judging the labels", judgements.size(), [&](size_t image) {
       std::vector<uint64_t> keys;
@@ -188,21 +188,19 @@ class Trainer {
         keys.push_back(set_.keys[scene]);
         if (scene >= set_.region_scenes) continue;
         const SceneState& state = set_.states[scene];
-        judge_regions(model_, state.labels, known_[scene],
-                      probabilities(state.appearance, model_.log_prior), judgements[image]);
+        judge_regions(model_, state.labels, state.informed,
+                      probabilities(state.appearance, model_.regions.log_prior), judgements[image]);
       }
       judge_tags(model_, set_.images[image], labelled_image(image), judgements[image]);
       judgements[image].key = judgement_key(set_.images[image], keys);
     });
-    std::ranges::sort(judgements, {}, &audit::Judgement::key);
+    std::ranges::sort(judgements, {}, &Judgement::key);
   }
 
   const ContentLoader& load_;
   Job& job_;
   Model model_;
   TrainingSet set_;
-  // For each scene with regions, their probabilities with use_labels.
-  std::vector<Matrix> known_;
 };
 
 }  // namespace

@@ -27,8 +27,8 @@ std::vector<ImageScenes> choose_images(std::vector<ImageScenes> images, Model& m
   std::vector<std::tuple<uint64_t, std::string_view, ImageScenes*>> order;
   order.reserve(images.size());
   for (ImageScenes& image : images) {
-    order.emplace_back(hash_of(model.settings.seed, image.front().image), image.front().image,
-                       &image);
+    order.emplace_back(hash_of(model.regions.settings.seed, image.front().image),
+                       image.front().image, &image);
   }
   std::ranges::sort(order);
   Counts examples;
@@ -40,23 +40,24 @@ std::vector<ImageScenes> choose_images(std::vector<ImageScenes> images, Model& m
     // Past the budget, an image still comes in for a label that has few examples so far.
     constexpr int kFewExamples = 20;
     const auto is_wanted = [&](const std::string& label) {
-      return std::cmp_less(taken, model.settings.max_regions) || examples[label] < kFewExamples;
+      return std::cmp_less(taken, model.regions.settings.max_regions) ||
+             examples[label] < kFewExamples;
     };
     if (std::ranges::none_of(labels, is_wanted)) {
-      model.regions_left_out += std::ssize(labels);
+      model.regions.left_out += std::ssize(labels);
       continue;
     }
     for (const std::string& label : labels) ++examples[label];
     for (const std::string& label : std::set(labels.begin(), labels.end())) ++images_with[label];
-    for (const Scene& scene : *image) taken += is_judged(scene) ? scene.regions.size() : 0;
-    taken += std::ranges::any_of(*image, is_judged) ? 0 : labels.size();
+    for (const Scene& scene : *image) taken += scene.is_judged() ? scene.regions.size() : 0;
+    taken += std::ranges::any_of(*image, &Scene::is_judged) ? 0 : labels.size();
     chosen.push_back(std::move(*image));
   }
   if (chosen.empty()) fail("nothing to train on: no chosen region or image has a given label");
   if (images_with.size() > limits::kLabels) {
     fail("the corpus has ", images_with.size(), " labels; the limit is ", limits::kLabels);
   }
-  model.presence.labels = Labels::of(images_with);
+  model.regions.image_labels = model.presence.labels = Labels::of(images_with);
   model.presence.images = static_cast<int32_t>(chosen.size());
   return chosen;
 }
@@ -69,22 +70,15 @@ void survey_evidence(const TrainingSet& set, Model& model) {
     for (const BoxClaim& claim : scene.box_claims) box_scores.push_back(claim.claim.score);
     for (const Claim& claim : scene.claims) image_scores.push_back(claim.score);
     if (index >= set.region_scenes) continue;
-    model.evidence.box_claims |= !scene.box_claims.empty();
-    model.evidence.image_claims |= !scene.claims.empty();
-    model.evidence.tags |= !scene.tags.empty();
+    model.regions.evidence.box_claims |= !scene.box_claims.empty();
+    model.regions.evidence.image_claims |= !scene.claims.empty();
+    model.regions.evidence.tags |= !scene.tags.empty();
   }
-  model.box_scale = ScoreScale::of(box_scores);
-  model.image_scale = ScoreScale::of(image_scores);
+  model.regions.evidence.box_scale = ScoreScale::of(box_scores);
+  model.regions.evidence.image_scale = ScoreScale::of(image_scores);
 }
 
 }  // namespace
-
-size_t scenes_for(std::span<const Scene> scenes, size_t regions) {
-  size_t count = 0;
-  for (size_t sum = 0; count < scenes.size() && sum < regions; ++count)
-    sum += scenes[count].regions.size();
-  return count;
-}
 
 TrainingSet choose_training_set(std::vector<ImageScenes> images, Model& model) {
   TrainingSet set;
@@ -93,7 +87,7 @@ TrainingSet choose_training_set(std::vector<ImageScenes> images, Model& model) {
   Counts counts;
   for (size_t image = 0; image < set.images.size(); ++image) {
     for (const Scene& scene : set.images[image]) {
-      if (!is_judged(scene)) continue;
+      if (!scene.is_judged()) continue;
       set.scenes_of_image[image].push_back(set.scenes.size());
       std::erase_if(set.scenes.emplace_back(scene).regions, std::mem_fn(&Region::crowd));
       for (const Region& region : set.scenes.back().regions) {
@@ -107,8 +101,8 @@ TrainingSet choose_training_set(std::vector<ImageScenes> images, Model& model) {
     set.scenes_of_image[image].push_back(set.scenes.size());
     set.scenes.push_back(whole_picture(set.images[image].front()));
   }
-  model.labels = counts.empty() ? model.presence.labels : Labels::of(counts);
-  model.derive_prior();
+  model.regions.labels = counts.empty() ? model.presence.labels : Labels::of(counts);
+  model.regions.derive_prior();
   survey_evidence(set, model);
   return set;
 }
@@ -116,26 +110,26 @@ TrainingSet choose_training_set(std::vector<ImageScenes> images, Model& model) {
 void extract_features(TrainingSet& set, const ContentLoader& load, Model& model, Job& job) {
   // The region that stands for a whole picture is not stored.
   const ContentLoader load_any = [&](const Scene& scene) {
-    return is_judged(scene) ? load(scene)
-                            : SceneContent{load({scene.image_id, scene.image}).pixels, {{}}};
+    return scene.is_judged() ? load(scene)
+                             : SceneContent{load({scene.image_id, scene.image}).pixels, {{}}};
   };
   std::vector<ImageKey> image_keys(set.scenes.size());
   set.keys.resize(set.scenes.size());
-  LearntFeatures learnt =
-      learn_features(set.scenes, load_any, model.settings.paper, model.settings.seed, job,
-                     [&](size_t scene, const SceneContent& content) {
-                       image_keys[scene] = ImageKey::of(set.scenes[scene], content);
-                       set.keys[scene] = hash_of_inputs(set.scenes[scene], content, true);
-                     });
-  model.extractor = std::move(learnt.extractor);
-  model.folds = FoldMap::deal(image_keys, model.settings.folds);
+  LearntFeatures learnt = learn_features(
+      set.scenes, load_any, model.regions.settings.paper, model.regions.settings.seed, job,
+      [&](size_t scene, const SceneContent& content) {
+        image_keys[scene] = ImageKey::of(set.scenes[scene], content);
+        set.keys[scene] = hash_of_inputs(set.scenes[scene], content, true);
+      });
+  model.regions.extractor = std::move(learnt.extractor);
+  model.regions.folds = FoldMap::deal(image_keys, model.regions.settings.folds);
   set.states.resize(set.scenes.size());
   job.run("reading the evidence", set.scenes.size(), [&](size_t scene) {
     SceneState& state = set.states[scene];
     state.features = std::move(learnt.scenes[scene]);
     state.key = image_keys[scene];
-    state.fold = model.folds.fold_of(state.key);
-    read_evidence(model, set.scenes[scene], true, state, job);
+    state.fold = model.regions.folds.fold_of(state.key);
+    read_evidence(model.regions, set.scenes[scene], true, state, job);
   });
 }
 

@@ -24,7 +24,4 @@ TrainingSet choose_training_set(std::vector<ImageScenes> images, Model& model);
 // Sets the model's extractor and folds, and the set's states and keys.
 void extract_features(TrainingSet& set, const ContentLoader& load, Model& model, Job& job);
 
-// How many scenes from the start it takes to reach this many regions.
-size_t scenes_for(std::span<const Scene> scenes, size_t regions);
-
 }  // namespace scene::vsim

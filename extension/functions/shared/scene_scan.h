@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/models/presence/image_evidence.h"
+#include "core/models/vsim/scorer.h"
 #include "extension/binding/watched_job.h"
-#include "extension/store/corpus.h"
+#include "extension/store/stored_corpus.h"
 #include "extension/store/stored_model.h"
 
 namespace scene::sql {
@@ -13,44 +13,32 @@ namespace scene::sql {
 class SceneWork {
  public:
   // Reads its own options last, and rejects any that nobody has read.
-  SceneWork(const TableCall& call, Options& options, bool use_labels,
-            unsigned kinds = StoredModel::kVsim);
+  SceneWork(const TableCall& call, Options& options, unsigned kinds = StoredModel::kVsim);
 
   Connection& connection() { return connection_; }
   const StoredModel& stored() const { return stored_; }
-  const Labels& presence_labels() const;
-  const vsim::Model& model() const { return *stored_.model; }
-  Corpus& corpus() { return corpus_; }
+  StoredCorpus& corpus() { return corpus_; }
   WatchedJob& job() { return job_; }
-  bool use_labels() const { return use_labels_; }
-
-  // The next few images; none at the end. Batches start small, for the sake of LIMIT.
-  std::vector<ImageScenes> next_batch();
-
-  // These may be called from any thread.
-  // Covers the model, and all that it reads of the scene.
-  uint64_t cache_key(const Scene& scene, const SceneContent& content) const;
-  vsim::SceneState prepared(const Scene& scene, const SceneContent& content);
-  std::shared_ptr<const vsim::Posterior> posterior(const Scene& scene, const SceneContent& content);
-  // For each of the labels of whole images. The work must not use labels.
-  Row presence(const ImageScenes& image, const ImageContent& content);
-  // Super-topics x topics.
-  Matrix mixture(const ImageScenes& image, const ImageContent& content);
+  // These two are for a vsim model, and the next for a tagger too.
+  const vsim::Model& model() const { return *stored_.model; }
+  vsim::Scorer& scorer() { return *scorer_; }
+  PresencePredictor& presence_scorer();
 
  private:
   struct Choices {
     Selection selection;
     int threads;
   };
+
   static Choices read_choices(Options& options);
-  SceneWork(const TableCall& call, const Choices& choices, bool use_labels, unsigned kinds);
+  SceneWork(const TableCall& call, const Choices& choices, unsigned kinds);
 
   Connection& connection_;
-  bool use_labels_;
   StoredModel stored_;
-  Corpus corpus_;
+  StoredCorpus corpus_;
   WatchedJob job_;
-  size_t next_image_ = 0;
+  std::unique_ptr<vsim::Scorer> scorer_;
+  std::unique_ptr<PresencePredictor> tagger_;
 };
 
 // A scan that computes a result for each image, in parallel, and turns it into rows piece by piece.
@@ -62,7 +50,7 @@ class ImageScan : public Scan {
       if (!add_rows(images_[image_], results_[image_], rows)) ++image_;
       return true;
     }
-    images_ = work_.next_batch();
+    images_ = batches_.next();
     image_ = 0;
     results_.assign(images_.size(), {});
     for_each_image(images_, work_.corpus().loader(), work_.job(),
@@ -74,9 +62,8 @@ class ImageScan : public Scan {
   }
 
  protected:
-  ImageScan(const TableCall& call, Options& options, bool use_labels,
-            unsigned kinds = StoredModel::kVsim)
-      : work_(call, options, use_labels, kinds) {}
+  ImageScan(const TableCall& call, Options& options, unsigned kinds = StoredModel::kVsim)
+      : work_(call, options, kinds) {}
 
   SceneWork& work() { return work_; }
 
@@ -88,6 +75,7 @@ class ImageScan : public Scan {
                         std::vector<Values>& rows) = 0;
 
   SceneWork work_;
+  Batches batches_{work_.corpus(), work_.job()};
   std::vector<ImageScenes> images_;
   std::vector<Result> results_;
   size_t image_ = 0;

@@ -3,12 +3,9 @@
 #include "core/base/box.h"
 #include "core/base/error.h"
 #include "extension/functions/functions.h"
-#include "extension/store/schema.h"
 
 namespace scene::sql {
 namespace {
-
-constexpr int kPure = SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
 
 Value iou(Connection& /*connection*/, const Arguments& arguments) {
   std::array<double, 8> numbers{};
@@ -24,18 +21,6 @@ Value iou(Connection& /*connection*/, const Arguments& arguments) {
 }
 
 }  // namespace
-
-ScalarFunction scene_init() {
-  return {"scene_init", 0, 0, SQLITE_DIRECTONLY,
-          [](Connection& connection, const Arguments&) -> Value {
-            return create_schema(connection.db);
-          }};
-}
-
-ScalarFunction scene_version() {
-  return {"scene_version", 0, 0, kPure,
-          [](Connection&, const Arguments&) -> Value { return SCENE_VERSION; }};
-}
 
 ScalarFunction scene_iou() { return {"scene_iou", 8, 8, kPure, iou}; }
 

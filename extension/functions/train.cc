@@ -4,7 +4,6 @@
 #include "core/models/vsim/training.h"
 #include "extension/binding/watched_job.h"
 #include "extension/functions/functions.h"
-#include "extension/functions/shared/word_cache.h"
 #include "extension/store/count_source.h"
 #include "extension/store/stored_model.h"
 
@@ -17,7 +16,7 @@ Value train_on_images(Connection& connection, Options& options, const Train& tra
   const Selection selection = Selection::from(options);
   WatchedJob job(connection.db, options.threads());
   options.reject_unknown();
-  Corpus corpus(connection.db, selection);
+  StoredCorpus corpus(connection.db, selection);
   if (corpus.image_ids().empty())
     fail("nothing to train on: the corpus is empty, or the options choose no image");
   return Blob{encode_model(train(corpus.all_images(job), corpus.loader(), job))};
@@ -49,7 +48,7 @@ Value train_tagger(Connection& connection, Options& options) {
   return train_on_images(connection, options,
                          [&](const auto& images, const ContentLoader& load, Job& job) {
                            return tagging::train(images, load, settings, codebook.get(),
-                                                 cached_words(connection, job), job);
+                                                 connection.kept<words::WordCache>(), job);
                          });
 }
 
@@ -83,17 +82,8 @@ Value train(Connection& connection, const Arguments& arguments) {
                       options);
 }
 
-Value info(Connection& connection, const Arguments& arguments) {
-  const StoredModel stored = load_model(connection, arguments, StoredModel::kAny);
-  if (stored.tagger) return tagging::describe(*stored.tagger);
-  if (stored.codebook) return words::describe(*stored.codebook);
-  return stored.model ? vsim::describe(*stored.model) : counts::describe(*stored.of_counts);
-}
-
 }  // namespace
 
 ScalarFunction scene_train() { return {"scene_train", 1, 2, SQLITE_DIRECTONLY, train}; }
-
-ScalarFunction scene_info() { return {"scene_info", 1, 1, 0, info}; }
 
 }  // namespace scene::sql

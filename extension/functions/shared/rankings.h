@@ -1,9 +1,10 @@
+#pragma once
+
 #include "core/base/error.h"
 #include "core/learning/ranking.h"
-#include "extension/functions/functions.h"
+#include "extension/binding/aggregate_function.h"
 
 namespace scene::sql {
-namespace {
 
 // Takes (score, truth), and skips rows with a NULL, as SQL's own aggregates do.
 template <Value (*Finish)(Ranking)>
@@ -19,24 +20,5 @@ class RankingAggregate : public Aggregate {
 
   Ranking ranking_;
 };
-
-Value precision(Ranking ranking) {
-  return ranking.positives.empty() ? Value() : average_precision(std::move(ranking));
-}
-
-Value area(Ranking ranking) {
-  return ranking.positives.empty() || ranking.negatives.empty() ? Value()
-                                                                : roc_auc(std::move(ranking));
-}
-
-}  // namespace
-
-AggregateFunction scene_average_precision() {
-  return {"scene_average_precision", 2, start_aggregate<RankingAggregate<precision>>};
-}
-
-AggregateFunction scene_roc_auc() {
-  return {"scene_roc_auc", 2, start_aggregate<RankingAggregate<area>>};
-}
 
 }  // namespace scene::sql

@@ -1,25 +1,13 @@
 #pragma once
 
-#include "core/base/cache.h"
+#include <map>
+#include <memory>
+#include <typeindex>
+
 #include "core/base/error.h"
 #include "extension/binding/sqlite_api.h"
 
-namespace scene {
-struct PictureSummary;
-}  // namespace scene
-
-namespace scene::words {
-struct Words;
-}  // namespace scene::words
-
-namespace scene::vsim {
-struct Posterior;
-struct SceneState;
-}  // namespace scene::vsim
-
 namespace scene::sql {
-
-struct StoredModel;
 
 // What the extension keeps for one connection. It holds no statement, which would stop the
 // connection from closing.
@@ -27,17 +15,19 @@ struct Connection {
   explicit Connection(sqlite3* handle) : db(handle) {}
 
   sqlite3* db;
-  Cache<StoredModel> models{size_t{256} << 20};
-  // A join asks for an image once for each of its regions.
-  Cache<vsim::Posterior> posteriors{size_t{64} << 20};
-  // Features take most of the time of scoring, and are the same whatever the labels.
-  Cache<vsim::SceneState> features{size_t{32} << 20};
-  // An audit compares every picture with the others, even when asked about one.
-  Cache<PictureSummary> pictures{size_t{128} << 20};
-  // Keypoints take far longer to find than any graph over them.
-  Cache<words::Words> words{size_t{128} << 20};
   // How many of our functions are running inside one another.
   int depth = 0;
+
+  // The connection's one object of this type, such as a cache. Only the calling thread may ask.
+  template <class Kept>
+  Kept& kept() {
+    std::shared_ptr<void>& slot = kept_[typeid(Kept)];
+    if (!slot) slot = std::make_shared<Kept>();
+    return *static_cast<Kept*>(slot.get());
+  }
+
+ private:
+  std::map<std::type_index, std::shared_ptr<void>> kept_;
 };
 
 // Held while a function runs. A view in its options may call it again, and must not use up the

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/options.h"
-#include "core/corpus/scene.h"
+#include "core/corpus/corpus.h"
 #include "extension/binding/statement.h"
 #include "extension/binding/table_function.h"
 
@@ -23,24 +23,20 @@ struct Selection {
 };
 
 // Reads the chosen scenes from the stored tables, all from one state of the database.
-class Corpus {
+class StoredCorpus : public Corpus {
  public:
   // The keys image_id, doc, image and region_id narrow the selection further.
-  Corpus(sqlite3* db, Selection selection, const Keys& keys = {});
+  StoredCorpus(sqlite3* db, Selection selection, const Keys& keys = {});
 
-  // Ascending.
-  const std::vector<int64_t>& image_ids() const { return image_ids_; }
+  const std::vector<int64_t>& image_ids() const override { return image_ids_; }
   // Those that the key region_id names, ascending, if the query has it.
   const std::optional<std::vector<int64_t>>& region_ids() const { return region_ids_; }
 
   const Selection& selection() const { return selection_; }
 
-  // It has no scene if the calling statement has deleted it.
-  ImageScenes image(int64_t id);
-  std::vector<ImageScenes> all_images(Job& job);
-  ContentLoader loader();
-  // The encoded picture, or nothing.
-  std::string pixels_of(int64_t image_id);
+  ImageScenes image(int64_t id) override;
+  SceneContent content_of(const Scene& scene) override;
+  std::string pixels_of(int64_t image_id) override;
 
  private:
   void check_selection();
@@ -48,7 +44,6 @@ class Corpus {
   std::vector<int64_t> listed_images(const std::string& name) const;
   std::vector<int64_t> look_up(const std::string& sql, const Values& values) const;
   void annotate(ImageScenes& image);
-  SceneContent content_of(const Scene& scene);
 
   sqlite3* db_;
   Selection selection_;

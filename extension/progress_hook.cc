@@ -4,7 +4,7 @@
 #include <new>
 
 #include "extension/binding/sqlite_api.h"
-#include "extension/sqlite_scene.h"
+#include "sqlite_scene.h"
 
 namespace {
 

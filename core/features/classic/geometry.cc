@@ -1,4 +1,4 @@
-#include "core/features/geometry.h"
+#include "core/features/classic/geometry.h"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "extension/store/corpus.h"
+#include "extension/store/stored_corpus.h"
 
 #include <algorithm>
 #include <cmath>
@@ -43,7 +43,7 @@ Selection Selection::from(Options& options) {
           .images = options.text("images")};
 }
 
-Corpus::Corpus(sqlite3* db, Selection selection, const Keys& keys)
+StoredCorpus::StoredCorpus(sqlite3* db, Selection selection, const Keys& keys)
     : db_(db),
       selection_(std::move(selection)),
       snapshot_(open_snapshot(db)),
@@ -70,7 +70,7 @@ Corpus::Corpus(sqlite3* db, Selection selection, const Keys& keys)
 }
 
 // A misspelt split or source would otherwise look like a corpus with nothing to say.
-void Corpus::check_selection() {
+void StoredCorpus::check_selection() {
   const auto require = [this](const char* what, const std::string& all, const std::string& value) {
     if (Statement(db_, "SELECT 1 FROM (" + all + ") WHERE v = ?").start({value}).step()) return;
     Statement known(db_, "SELECT group_concat(v, ', ') FROM (SELECT DISTINCT v FROM (" + all +
@@ -94,7 +94,7 @@ void Corpus::check_selection() {
 }
 
 // The distinct results, ascending, of running the query for each value.
-std::vector<int64_t> Corpus::look_up(const std::string& sql, const Values& values) const {
+std::vector<int64_t> StoredCorpus::look_up(const std::string& sql, const Values& values) const {
   Statement query(db_, sql);
   std::vector<int64_t> ids;
   for (const Value& value : values) {
@@ -105,7 +105,7 @@ std::vector<int64_t> Corpus::look_up(const std::string& sql, const Values& value
   return ids;
 }
 
-std::vector<int64_t> Corpus::listed_images(const std::string& name) const {
+std::vector<int64_t> StoredCorpus::listed_images(const std::string& name) const {
   const Statement table(db_, "SELECT * FROM " + quoted_name(name));
   std::vector<std::string> columns;
   columns.reserve(table.columns());
@@ -128,7 +128,7 @@ std::vector<int64_t> Corpus::listed_images(const std::string& name) const {
   return found;
 }
 
-void Corpus::choose_images(const Keys& keys) {
+void StoredCorpus::choose_images(const Keys& keys) {
   std::optional<std::vector<int64_t>> chosen;
   const auto narrow = [&](std::vector<int64_t> ids) {
     if (chosen)
@@ -159,7 +159,7 @@ void Corpus::choose_images(const Keys& keys) {
                        [&](int64_t id) { return in_split.start({id, split}).step(); });
 }
 
-ImageScenes Corpus::image(int64_t id) {
+ImageScenes StoredCorpus::image(int64_t id) {
   if (!image_.start({id}).step()) return {};
   const Scene empty{
       id, image_.text(0), image_.text(1), image_.real(2), image_.real(3), image_.integer(4) != 0};
@@ -173,7 +173,7 @@ ImageScenes Corpus::image(int64_t id) {
         {.id = regions_.integer(1),
          .box = {regions_.real(2), regions_.real(3), regions_.real(4), regions_.real(5)},
          .crowd = regions_.integer(6) != 0,
-         .area = regions_.is_null(7) ? std::nullopt : std::optional(regions_.real(7)),
+         .area = regions_.optional_real(7),
          .outlined = regions_.integer(8) != 0});
     if (scene.regions.size() > limits::kRegionsInScene) {
       fail("image '", scene.image, "' has more than ", limits::kRegionsInScene,
@@ -184,7 +184,7 @@ ImageScenes Corpus::image(int64_t id) {
   return image;
 }
 
-void Corpus::annotate(ImageScenes& image) {
+void StoredCorpus::annotate(ImageScenes& image) {
   Scene& first = image.front();
   for (annotations_.start({first.image_id, or_null(selection_.source)}); annotations_.step();) {
     Claim claim{annotations_.text(1), annotations_.real(2)};
@@ -211,21 +211,11 @@ void Corpus::annotate(ImageScenes& image) {
   share_claims(image);
 }
 
-std::vector<ImageScenes> Corpus::all_images(Job& job) {
-  std::vector<ImageScenes> images;
-  job.begin("reading the corpus", image_ids_.size());
-  for (const int64_t id : image_ids_) {
-    if (ImageScenes found = image(id); !found.empty()) images.push_back(std::move(found));
-    job.advance();
-  }
-  return images;
-}
-
-std::string Corpus::pixels_of(int64_t image_id) {
+std::string StoredCorpus::pixels_of(int64_t image_id) {
   return pixels_.start({image_id}).step() ? std::string(pixels_.bytes(0)) : std::string();
 }
 
-SceneContent Corpus::content_of(const Scene& scene) {
+SceneContent StoredCorpus::content_of(const Scene& scene) {
   SceneContent content;
   content.pixels = pixels_of(scene.image_id);
   for (const Region& region : scene.regions) {
@@ -240,10 +230,6 @@ SceneContent Corpus::content_of(const Scene& scene) {
     }
   }
   return content;
-}
-
-ContentLoader Corpus::loader() {
-  return [this](const Scene& scene) { return content_of(scene); };
 }
 
 }  // namespace scene::sql

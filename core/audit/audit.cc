@@ -1,0 +1,111 @@
+#include "core/audit/audit.h"
+
+#include <algorithm>
+
+#include "core/audit/aliases.h"
+#include "core/audit/checks.h"
+
+namespace scene::audit {
+namespace {
+
+// Tells an image that has no object from one that nobody has labelled: by the rest of its split.
+class LabelledSplits {
+ public:
+  explicit LabelledSplits(Records& records) : records_(records) {}
+
+  bool includes(const std::string& split) {
+    const auto [entry, is_new] = known_.emplace(split, false);
+    if (is_new) entry->second = records_.labelled_share(split) >= 0.5;
+    return entry->second;
+  }
+
+ private:
+  Records& records_;
+  std::map<std::string, bool> known_;
+};
+
+void check_images(const Audit& audit, const Query& query, Findings& findings) {
+  const bool of_labels = query.kinds[kWrongLabel] || query.kinds[kMissingLabel];
+  const bool of_boxes = query.kinds[kOddBox] || query.kinds[kDuplicateBox];
+  if (!of_labels && !of_boxes) return;
+  const bool judges = (of_labels || query.kinds[kOddBox]) && audit.model.why_too_small().empty();
+  LabelledSplits splits(audit.records);
+  Batches batches(audit.corpus, audit.job);
+  for (std::vector<ImageScenes> batch; !(batch = batches.next()).empty();) {
+    std::vector<bool> has_claims;
+    for (const ImageScenes& image : batch) {
+      const Scene& first = image.front();
+      has_claims.push_back((!first.claims.empty() || !first.box_claims.empty()) &&
+                           (!given_labels(image).empty() || splits.includes(first.split)));
+    }
+    std::vector<Judgement> judgements(batch.size());
+    std::vector<Findings> found(batch.size());
+    for_each_image(
+        batch, audit.corpus.loader(), audit.job, [&](size_t index, const ImageContent& content) {
+          if (judges) judgements[index] = audit.model.judge(batch[index], content);
+          const Subject subject{audit.model, batch[index], content, query, judgements[index]};
+          if (of_labels) check_labels(subject, found[index]);
+          if (of_boxes) check_boxes(subject, found[index], audit.job);
+          if (has_claims[index]) check_claims(subject, found[index], audit.job);
+          drop_repeats(found[index]);
+        });
+    for (size_t index = 0; audit.observe && index < batch.size(); ++index)
+      audit.observe(batch[index], judgements[index]);
+    for (Findings& of_image : found) std::ranges::move(of_image, std::back_inserter(findings));
+  }
+}
+
+// Every picture of the database, since a copy of a chosen one may be anywhere.
+std::vector<SummarisedImage> summarise_pictures(const Audit& audit) {
+  std::vector<SummarisedImage> images = audit.records.pictures(audit.job);
+  std::vector<Scene> scenes;
+  std::vector<SummarisedImage*> unseen;
+  for (SummarisedImage& image : images) {
+    image.picture = audit.summaries.find(image.digest);
+    if (image.picture) continue;
+    scenes.push_back({image.id, image.name, image.split});
+    unseen.push_back(&image);
+  }
+  audit.job.begin("looking at pictures", scenes.size());
+  for_each_content(
+      scenes, audit.corpus.loader(), audit.job, [&](size_t index, const SceneContent& content) {
+        unseen[index]->picture = audit.summaries.add(
+            unseen[index]->digest, PictureSummary::of(content.pixels), sizeof(PictureSummary));
+      });
+  return images;
+}
+
+void check_pictures(const Audit& audit, const Query& query, Findings& findings) {
+  const std::vector<int64_t>& chosen = audit.corpus.image_ids();
+  const bool of_copies = query.kinds[kDuplicateImage] || query.kinds[kSplitLeak];
+  if ((!of_copies && !query.kinds[kBadPicture]) || chosen.empty()) return;
+  std::vector<SummarisedImage> images = summarise_pictures(audit);
+  Findings found;
+  check_quality(images, query, found);
+  if (of_copies) check_copies(std::move(images), query, found, audit.job);
+  for (Finding& finding : found) {
+    if (std::ranges::binary_search(chosen, finding.image_id))
+      findings.push_back(std::move(finding));
+  }
+}
+
+}  // namespace
+
+double min_score(Options& options) { return options.real("min_score", 0.5, 0, 1); }
+
+Outcome run(const Audit& audit, Query query) {
+  Outcome outcome;
+  if (query.kinds[kWrongLabel] || query.kinds[kMissingLabel])
+    outcome.refusal = audit.model.why_too_small();
+  if (!outcome.refusal.empty()) query.kinds.reset(kWrongLabel).reset(kMissingLabel);
+  Findings& findings = outcome.findings;
+  check_images(audit, query, findings);
+  check_pictures(audit, query, findings);
+  if (query.kinds[kLabelAlias])
+    check_aliases(audit.records.label_uses(), audit.model, query, findings, audit.job);
+  std::erase_if(findings, std::bind_front(&Verdicts::covers, audit.records.verdicts()));
+  std::ranges::stable_sort(findings, std::greater(), &Finding::score);
+  return outcome;
+}
+
+}  // namespace scene::audit

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "core/audit/picture_checks.h"
+#include "core/audit/verdicts.h"
+#include "core/base/cache.h"
+#include "core/base/options.h"
+#include "core/corpus/corpus.h"
+#include "core/corpus/predictions.h"
+
+namespace scene::audit {
+
+// What the audit reads of the whole database, whichever images were chosen.
+class Records {
+ public:
+  virtual ~Records() = default;
+
+  // Every image that has a picture, in order of id, without its summary.
+  virtual std::vector<SummarisedImage> pictures(Job& job) = 0;
+  // How often each label is given.
+  virtual std::map<std::string, int64_t> label_uses() = 0;
+  // The share of the split's images that have a given label.
+  virtual double labelled_share(const std::string& split) = 0;
+  virtual Verdicts verdicts() = 0;
+};
+
+// An audit compares every picture with the others, even when asked about one.
+struct SummaryCache : Cache<PictureSummary> {
+  SummaryCache() : Cache(size_t{128} << 20) {}
+};
+
+struct Audit {
+  Corpus& corpus;
+  Records& records;
+  Predictor& model;
+  SummaryCache& summaries;
+  Job& job;
+  // Is shown each image that was checked, with its judgement, on the calling thread.
+  std::function<void(const ImageScenes&, const Judgement&)> observe = {};
+};
+
+// Reads the option of this name.
+double min_score(Options& options);
+
+struct Outcome {
+  // Those on the chosen images that nobody has checked, the likeliest first.
+  Findings findings;
+  // Why wrong and missing labels were not looked for, if they were asked for.
+  std::string refusal;
+};
+
+Outcome run(const Audit& audit, Query query);
+
+}  // namespace scene::audit

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "core/corpus/scene.h"
+
+namespace scene {
+
+// How a model recognises an image that it was trained on.
+struct ImageKey {
+  uint64_t name = 0;
+  // Of the encoded picture, or the name's if there is none.
+  uint64_t picture = 0;
+
+  static ImageKey of(const Scene& scene, const SceneContent& content);
+};
+
+// Which fold each training image is in. Folds count from zero; their number stands for "in none".
+struct FoldMap {
+  int32_t folds = 0;
+  // Ascending, with each one's fold.
+  std::vector<uint64_t> keys;
+  std::vector<uint8_t> fold_of_key;
+
+  // Deals the pictures out in turn, so folds are even and copies of one picture share theirs.
+  static FoldMap deal(std::span<const ImageKey> images, int folds);
+  int fold_of(const ImageKey& image) const;
+
+  static auto fields(auto& self) { return std::tie(self.folds, self.keys, self.fold_of_key); }
+  void restore() const;
+};
+
+}  // namespace scene

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "core/corpus/labels.h"
+#include "core/corpus/scene.h"
+
+// What a model says of a corpus. The audit and the evaluation know a model only through this.
+namespace scene {
+
+// Probabilities, regions x labels.
+struct RegionProbabilities {
+  Matrix joint;
+  // From each region alone, and from the rest of its scene alone.
+  Matrix appearance;
+  Matrix context;
+};
+
+// What a model thinks of one given label. Labels are numbers, or -1 for none.
+struct LabelOpinion {
+  int32_t given = -1;
+  // The probability that it is wrong.
+  float wrong = 0;
+  // The likeliest of the others, and its probability if the given one is ignored.
+  int32_t suggestion = -1;
+  float suggested = 0;
+  // The probability of the given one, likewise.
+  float probability = 0;
+  // The likeliest by appearance alone.
+  int32_t looks_like = -1;
+
+  static auto fields(auto& self) {
+    return std::tie(self.given, self.wrong, self.suggestion, self.suggested, self.probability,
+                    self.looks_like);
+  }
+};
+
+// Apart from wrong labels, nothing less likely than this is ever listed.
+constexpr float kLeastScore = 0.05F;
+
+struct Omission {
+  int32_t label = 0;
+  // The probability that it is there, and was left out.
+  float score = 0;
+
+  static auto fields(auto& self) { return std::tie(self.label, self.score); }
+};
+
+// What a model thinks of one image's given labels.
+struct Judgement {
+  // Of all that it depends on.
+  uint64_t key = 0;
+  // For every region of each scene that has a judged one. These are in the labels of regions, and
+  // the others in those of whole images.
+  std::vector<LabelOpinion> regions;
+  std::vector<LabelOpinion> tags;
+  std::vector<Omission> omissions;
+
+  static auto fields(auto& self) {
+    return std::tie(self.key, self.regions, self.tags, self.omissions);
+  }
+};
+
+// Two labels that a model recognises together, and often takes for each other.
+struct Lookalike {
+  int32_t first = 0;
+  int32_t second = 0;
+  // The log odds, from the model alone, that they are one thing.
+  float same = 0;
+
+  static auto fields(auto& self) { return std::tie(self.first, self.second, self.same); }
+};
+
+// The overlap from which two boxes with different labels count as one.
+constexpr double kSameBox = 0.95;
+
+// What a model thinks of one labelled box.
+struct BoxOpinion {
+  // The probability that it was drawn wrongly.
+  double odd = 0;
+  // Such as "4.2 times as large as is usual".
+  std::string how = {};
+  // The share of its label's boxes that a box of another label repeats.
+  double shared = 0;
+};
+
+// A model of whole images, at work. Any thread may call it.
+class PresencePredictor {
+ public:
+  virtual ~PresencePredictor() = default;
+
+  virtual const Labels& image_labels() const = 0;
+  // For each of those labels, the probability that it is in the image. No given label is read.
+  virtual Row presence(const ImageScenes& image, const ImageContent& content) = 0;
+};
+
+// A model of regions too.
+class Predictor : public PresencePredictor {
+ public:
+  // Those of regions or, if it knows none, of tags.
+  virtual const Labels& labels() const = 0;
+  virtual bool has_regions() const = 0;
+  virtual std::span<const Lookalike> lookalikes() const = 0;
+  // Whether its opinions of regions take in the detections that lie on them.
+  virtual bool weighs_detections() const = 0;
+  // Why it cannot tell wrong or missing labels, or nothing if it can.
+  virtual std::string why_too_small() const = 0;
+
+  // With `use_labels`, each region has the image's tags and the other regions' labels as context.
+  virtual std::shared_ptr<const RegionProbabilities> probabilities(const Scene& scene,
+                                                                   const SceneContent& content,
+                                                                   bool use_labels) = 0;
+  virtual Judgement judge(const ImageScenes& image, const ImageContent& content) = 0;
+  // For each region, given its box in fractions of the frame and the opinion of its label.
+  virtual std::vector<BoxOpinion> judge_boxes(const Scene& scene, const SceneContent& content,
+                                              std::span<const Box> boxes,
+                                              std::span<const LabelOpinion> opinions) = 0;
+  // A scene of detections' own claims, with probabilities in place of their scores.
+  virtual std::vector<BoxClaim> rescore(const Scene& detections, const SceneContent& content) = 0;
+  // As presence(), from the claims about the whole image alone.
+  virtual Row presence_by_claims(const Scene& scene, const SceneContent& content) = 0;
+};
+
+}  // namespace scene

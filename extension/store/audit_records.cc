@@ -1,0 +1,51 @@
+#include "extension/store/audit_records.h"
+
+#include "core/base/hash.h"
+
+namespace scene::sql {
+
+std::vector<audit::SummarisedImage> AuditRecords::pictures(Job& job) {
+  std::vector<audit::SummarisedImage> images;
+  Statement listed(db_,
+                   "SELECT id, name, split, data FROM main.scene_image "
+                   "JOIN main.scene_pixels ON image_id = id ORDER BY id");
+  for (job.begin("listing pictures", 0); listed.step(); job.checkpoint())
+    images.push_back({listed.integer(0), listed.text(1), listed.text(2), hash_of(listed.bytes(3))});
+  return images;
+}
+
+std::map<std::string, int64_t> AuditRecords::label_uses() {
+  Statement counts(db_, R"(
+      SELECT l.name, n FROM (
+        SELECT label_id, count(*) AS n FROM main.scene_annotation NOT INDEXED
+        WHERE score IS NULL GROUP BY 1)
+      JOIN main.scene_label AS l ON l.id = label_id)");
+  std::map<std::string, int64_t> uses;
+  while (counts.step()) uses[counts.text(0)] = counts.integer(1);
+  return uses;
+}
+
+double AuditRecords::labelled_share(const std::string& split) {
+  Statement share(db_, R"(
+      SELECT avg(EXISTS (
+        SELECT 1 FROM main.scene_annotation WHERE image_id = i.id AND score IS NULL))
+      FROM main.scene_image AS i WHERE split IS ?)");
+  share.start({text_or_null(split)}).step();
+  return share.real(0);
+}
+
+audit::Verdicts AuditRecords::verdicts() {
+  audit::Verdicts verdicts;
+  Statement row(db_, "SELECT kind, image_id, region_id, label, suggestion FROM main.scene_checked");
+  while (row.step()) {
+    const auto kind = std::ranges::find(audit::kKindNames, row.text(0)) - audit::kKindNames.begin();
+    verdicts.add({.kind = static_cast<audit::Kind>(kind),
+                  .image_id = row.optional_integer(1),
+                  .region_id = row.optional_integer(2),
+                  .label = row.text(3),
+                  .suggestion = row.text(4)});
+  }
+  return verdicts;
+}
+
+}  // namespace scene::sql
