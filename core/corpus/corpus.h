@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,8 @@ class Corpus {
   virtual SceneContent content_of(const Scene& scene) = 0;
   // The encoded picture, or nothing.
   virtual std::string pixels_of(int64_t image_id) = 0;
+  // hash_of() the encoded picture, if there is one. It is known without reading an imported one.
+  virtual std::optional<uint64_t> picture_digest(int64_t image_id) = 0;
 
   std::vector<ImageScenes> all_images(Job& job);
   ContentLoader loader();

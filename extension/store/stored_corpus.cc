@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/base/error.h"
+#include "core/base/hash.h"
 #include "core/base/limits.h"
 #include "extension/store/schema.h"
 
@@ -213,6 +214,11 @@ void StoredCorpus::annotate(ImageScenes& image) {
 
 std::string StoredCorpus::pixels_of(int64_t image_id) {
   return pixels_.start({image_id}).step() ? std::string(pixels_.bytes(0)) : std::string();
+}
+
+std::optional<uint64_t> StoredCorpus::picture_digest(int64_t image_id) {
+  if (!pixels_.start({image_id}).step()) return std::nullopt;
+  return hash_of(pixels_.bytes(0));
 }
 
 SceneContent StoredCorpus::content_of(const Scene& scene) {

@@ -37,6 +37,7 @@ class StoredCorpus : public Corpus {
   ImageScenes image(int64_t id) override;
   SceneContent content_of(const Scene& scene) override;
   std::string pixels_of(int64_t image_id) override;
+  std::optional<uint64_t> picture_digest(int64_t image_id) override;
 
  private:
   void check_selection();
