@@ -2,13 +2,14 @@
 
 #include <xxhash.h>
 
+#include "core/archive/version1.h"
 #include "core/base/limits.h"
 
 namespace scene {
 namespace {
 
 constexpr std::string_view kMagic = "SCENEMDL";
-constexpr uint32_t kFormatVersion = 1;
+constexpr uint32_t kFormatVersion = 2;
 constexpr size_t kDigestAt = 12;
 constexpr size_t kLengthAt = 28;
 constexpr size_t kHeaderSize = 36;
@@ -46,25 +47,29 @@ bool is_model_of_kind(std::string_view blob, const std::string& kind) {
          blob.substr(kHeaderSize).starts_with(begin_model(kind).bytes.substr(kHeaderSize));
 }
 
-ArchiveReader open_model(std::string_view blob, const std::string& kind) {
+std::string_view open_model(std::string_view blob, const std::string& kind,
+                            std::string& converted) {
   if (!kMagic.starts_with(blob.substr(0, kMagic.size()))) {
     fail("the data is not a model made by scene_train");
   }
   if (blob.size() < kHeaderSize) fail("the model is cut off: it has ", blob.size(), " bytes");
-  const auto version = ArchiveReader(blob.substr(kMagic.size())).next<uint32_t>();
-  if (version != kFormatVersion) {
-    fail("the model has format version ", version, ", and this release reads version ",
+  const auto version = ByteReader(blob.substr(kMagic.size())).number<uint32_t>();
+  require_intact(version > 0, "its format version");
+  if (version > kFormatVersion) {
+    fail("the model has format version ", version, ", and this release reads up to version ",
          kFormatVersion, "; a newer sqlite-scene is needed");
   }
-  ArchiveReader reader(blob.substr(kLengthAt));
-  const auto length = reader.next<uint64_t>();
+  ByteReader reader(blob.substr(kLengthAt));
+  const auto length = reader.number<uint64_t>();
   if (blob.size() < length) {
     fail("the model is cut off: it has ", blob.size(), " of its ", length, " bytes");
   }
   require_intact(blob.substr(kDigestAt, kLengthAt - kDigestAt) == digest(blob),
                  "its bytes do not match its digest");
-  if (reader.next<std::string>() != kind) fail("the model is not of the kind '", kind, "'");
-  return reader;
+  if (reader.text() != kind) fail("the model is not of the kind '", kind, "'");
+  if (version == kFormatVersion) return reader.rest();
+  converted = convert_version1(kind, reader.rest());
+  return converted;
 }
 
 }  // namespace scene

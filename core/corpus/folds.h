@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <span>
-#include <tuple>
 #include <vector>
 
 #include "core/corpus/scene.h"
@@ -29,7 +28,11 @@ struct FoldMap {
   static FoldMap deal(std::span<const ImageKey> images, int folds);
   int fold_of(const ImageKey& image) const;
 
-  static auto fields(auto& self) { return std::tie(self.folds, self.keys, self.fold_of_key); }
+  static void fields(auto& self, auto&& field) {
+    field("folds", self.folds);
+    field("keys", self.keys);
+    field("fold_of_key", self.fold_of_key);
+  }
   void restore() const;
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "core/archive/archive.h"
@@ -36,7 +35,10 @@ struct Labels {
     return Eigen::Map<const Eigen::RowVectorXi>(counts.data(), size()).cast<float>();
   }
 
-  static auto fields(auto& self) { return std::tie(self.names, self.counts); }
+  static void fields(auto& self, auto&& field) {
+    field("names", self.names);
+    field("counts", self.counts);
+  }
   void restore() const {
     require_intact(!names.empty() && counts.size() == names.size() && std::ranges::min(counts) > 0,
                    "the labels");

@@ -3,7 +3,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "core/corpus/labels.h"
@@ -33,9 +32,13 @@ struct LabelOpinion {
   // The likeliest by appearance alone.
   int32_t looks_like = -1;
 
-  static auto fields(auto& self) {
-    return std::tie(self.given, self.wrong, self.suggestion, self.suggested, self.probability,
-                    self.looks_like);
+  static void fields(auto& self, auto&& field) {
+    field("given", self.given);
+    field("wrong", self.wrong);
+    field("suggestion", self.suggestion);
+    field("suggested", self.suggested);
+    field("probability", self.probability);
+    field("looks_like", self.looks_like);
   }
 };
 
@@ -47,7 +50,10 @@ struct Omission {
   // The probability that it is there, and was left out.
   float score = 0;
 
-  static auto fields(auto& self) { return std::tie(self.label, self.score); }
+  static void fields(auto& self, auto&& field) {
+    field("label", self.label);
+    field("score", self.score);
+  }
 };
 
 // What a model thinks of one image's given labels.
@@ -60,8 +66,11 @@ struct Judgement {
   std::vector<LabelOpinion> tags;
   std::vector<Omission> omissions;
 
-  static auto fields(auto& self) {
-    return std::tie(self.key, self.regions, self.tags, self.omissions);
+  static void fields(auto& self, auto&& field) {
+    field("key", self.key);
+    field("regions", self.regions);
+    field("tags", self.tags);
+    field("omissions", self.omissions);
   }
 };
 
@@ -72,7 +81,11 @@ struct Lookalike {
   // The log odds, from the model alone, that they are one thing.
   float same = 0;
 
-  static auto fields(auto& self) { return std::tie(self.first, self.second, self.same); }
+  static void fields(auto& self, auto&& field) {
+    field("first", self.first);
+    field("second", self.second);
+    field("same", self.same);
+  }
 };
 
 // The overlap from which two boxes with different labels count as one.

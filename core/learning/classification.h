@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <span>
-#include <tuple>
 #include <vector>
 
 #include "core/base/job.h"
@@ -29,9 +28,12 @@ struct ClassificationSummary {
             {"ece", calibration_error}};
   }
 
-  static auto fields(auto& self) {
-    return std::tie(self.accuracy, self.top5_accuracy, self.mean_average_precision, self.log_loss,
-                    self.calibration_error);
+  static void fields(auto& self, auto&& field) {
+    field("accuracy", self.accuracy);
+    field("top5_accuracy", self.top5_accuracy);
+    field("mean_average_precision", self.mean_average_precision);
+    field("log_loss", self.log_loss);
+    field("calibration_error", self.calibration_error);
   }
 };
 

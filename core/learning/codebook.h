@@ -1,6 +1,5 @@
 #pragma once
 
-#include <tuple>
 #include <vector>
 
 #include "core/base/job.h"
@@ -16,7 +15,7 @@ struct PointSet {
   kernels::PointIndex index;
 
   static PointSet of(ByteMatrix points);
-  static auto fields(auto& self) { return std::tie(self.points); }
+  static void fields(auto& self, auto&& field) { field("points", self.points); }
   void restore();
 };
 

@@ -18,8 +18,11 @@ struct FisherEncoder {
   // Of unit length, or zero without descriptors.
   Row encode(const Matrix& descriptors) const;
 
-  static auto fields(auto& self) {
-    return std::tie(self.projection, self.centres, self.means, self.inverse_spreads);
+  static void fields(auto& self, auto&& field) {
+    field("projection", self.projection);
+    field("centres", self.centres);
+    field("means", self.means);
+    field("inverse_spreads", self.inverse_spreads);
   }
   void restore() const;
 };

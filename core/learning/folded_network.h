@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <span>
-#include <tuple>
 #include <vector>
 
 #include "core/learning/network.h"
@@ -22,7 +21,7 @@ struct FoldedNetwork {
   // The same as log probabilities.
   Matrix predict(const Matrix& inputs, int fold) const;
 
-  static auto fields(auto& self) { return std::tie(self.parts); }
+  static void fields(auto& self, auto&& field) { field("parts", self.parts); }
 };
 
 // One scene's examples. Rows whose target is -1 are left out.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <tuple>
 #include <vector>
 
 #include "core/base/job.h"
@@ -15,7 +14,10 @@ struct Network {
     Matrix weights;
     Row bias;
 
-    static auto fields(auto& self) { return std::tie(self.weights, self.bias); }
+    static void fields(auto& self, auto&& field) {
+      field("weights", self.weights);
+      field("bias", self.bias);
+    }
   };
   std::vector<Layer> layers;
 
@@ -23,7 +25,7 @@ struct Network {
   Index classes() const { return layers.back().weights.cols(); }
   Matrix logits(const Matrix& rows) const;
 
-  static auto fields(auto& self) { return std::tie(self.layers); }
+  static void fields(auto& self, auto&& field) { field("layers", self.layers); }
   void restore() const;
 };
 

@@ -3,6 +3,7 @@
 #include "core/archive/archive.h"
 #include "core/kernels/elementwise.h"
 #include "core/learning/newton.h"
+#include "core/learning/term_weights.h"
 
 namespace scene {
 namespace {
@@ -59,12 +60,13 @@ Objective objective(const Pool& pool, std::span<const LabelledTerms> examples, c
 }  // namespace
 
 Matrix Pool::combine(const Terms& terms) const {
-  require_intact(terms.names == names && terms.gates.cols() == weights.cols(), "a pool's terms");
+  require_intact(!names.empty() && terms.gates.cols() == weights.cols(), "a pool's terms");
+  const std::vector<Index> places = places_of_terms(names, terms.names);
   Matrix sum = Matrix::Zero(terms.gates.rows(), terms.values.front().cols());
   for (Index region = 0; region < sum.rows(); ++region) {
     for (Index k = 0; k < weights.rows(); ++k) {
       kernels::add_scaled(kernels::dot(row_cells(weights, k), row_cells(terms.gates, region)),
-                          row_cells(terms.values[k], region), row_cells(sum, region));
+                          row_cells(terms.values[places[k]], region), row_cells(sum, region));
     }
   }
   return sum;

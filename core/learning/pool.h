@@ -2,7 +2,6 @@
 
 #include <span>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "core/base/job.h"
@@ -35,11 +34,14 @@ struct Pool {
   int32_t iterations = 0;
   bool converged = false;
 
-  // The weighted sum, regions x labels.
+  // The weighted sum, regions x labels. Terms are matched by name, as places_of_terms() does.
   Matrix combine(const Terms& terms) const;
 
-  static auto fields(auto& self) {
-    return std::tie(self.names, self.weights, self.iterations, self.converged);
+  static void fields(auto& self, auto&& field) {
+    field("names", self.names);
+    field("weights", self.weights);
+    field("iterations", self.iterations);
+    field("converged", self.converged);
   }
   void restore() const;
 };

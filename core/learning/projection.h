@@ -1,7 +1,5 @@
 #pragma once
 
-#include <tuple>
-
 #include "core/base/job.h"
 #include "core/base/matrix.h"
 
@@ -16,7 +14,10 @@ struct Projection {
   Index outputs() const { return axes.cols(); }
   Matrix apply(const Matrix& rows) const;
 
-  static auto fields(auto& self) { return std::tie(self.mean, self.axes); }
+  static void fields(auto& self, auto&& field) {
+    field("mean", self.mean);
+    field("axes", self.axes);
+  }
   void restore() const;
 };
 

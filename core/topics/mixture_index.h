@@ -19,7 +19,7 @@ struct MixtureIndex {
   // For each of the queries' points, the most similar first.
   std::vector<std::vector<Found>> nearest(std::span<const uint8_t> queries, size_t count) const;
 
-  static auto fields(auto& self) { return std::tie(self.points); }
+  static void fields(auto& self, auto&& field) { field("points", self.points); }
 };
 
 }  // namespace scene

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <tuple>
 #include <vector>
 
 #include "core/base/matrix.h"
@@ -31,8 +30,10 @@ struct TopicModel {
   Index topics() const { return topic_prior.cols(); }
   Index super_topics() const { return topic_prior.rows(); }
 
-  static auto fields(auto& self) {
-    return std::tie(self.term_given_topic, self.super_prior, self.topic_prior);
+  static void fields(auto& self, auto&& field) {
+    field("term_given_topic", self.term_given_topic);
+    field("super_prior", self.super_prior);
+    field("topic_prior", self.topic_prior);
   }
   void restore() const;
 };

@@ -49,8 +49,10 @@ struct Convergence {
   // Of the training tokens, each given all others, when it was last measured.
   double perplexity = 0;
 
-  static auto fields(auto& self) {
-    return std::tie(self.iterations, self.converged, self.perplexity);
+  static void fields(auto& self, auto&& field) {
+    field("iterations", self.iterations);
+    field("converged", self.converged);
+    field("perplexity", self.perplexity);
   }
 };
 

@@ -58,13 +58,14 @@ TEST_F(ModelBlob, EveryCutAndEveryChangedByteIsRefused) {
 
 // With its digest made right again, damage reaches the checks of the parts themselves.
 TEST_F(ModelBlob, ResealedDamageIsRefusedOrHarmless) {
+  const size_t reach = layout_of<Model>().size() + 8000;
   for (const bool paper : {true, false}) {
     const std::string blob = trained(paper);
     Random random(2);
     int refused = 0;
     for (int trial = 0; trial < (paper ? 20'000 : 500); ++trial) {
       std::string changed = blob;
-      changed[36 + random.below(std::min<size_t>(blob.size() - 36, 8000))] =
+      changed[36 + random.below(std::min(blob.size() - 36, reach))] =
           static_cast<char>(random.below(trial % 2 == 0 ? 256 : 4));
       try {
         const auto model = decode_model<Model>(seal_model(changed));

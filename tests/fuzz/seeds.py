@@ -66,7 +66,18 @@ def of_files(contents):
 
 def models():
     with closing(sqlite3.connect(f"file:{FIXTURE}?immutable=1", uri=True)) as db:
-        return [], [data for (data,) in rows(db, "SELECT data FROM scene_model")]
+        blobs = rows(db, "SELECT data FROM scene_model")
+        current = connect()
+        db.backup(current)
+    # Those go through the conversion of format 1, and these have a layout of their own.
+    small = {"topics": 2, "iterations": 5}
+    for kind, options in (
+        ("lda", small),
+        ("vsim", {**small, "preset": "paper", "visual_topics": 2, "folds": 2}),
+        ("tagger", {"codebook": "codebook", "preset": "paper", "topics": 2, "folds": 2}),
+    ):
+        blobs += rows(current, "SELECT scene_train(?, ?)", kind, json.dumps(options))
+    return [], [data for (data,) in blobs]
 
 
 GROUPS = {

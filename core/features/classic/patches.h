@@ -1,7 +1,6 @@
 #pragma once
 
 #include <opencv2/core/mat.hpp>
-#include <tuple>
 #include <vector>
 
 #include "core/base/box.h"
@@ -35,7 +34,7 @@ struct PatchDictionary {
   // For each part of a coarse grid, how strongly each atom and its negative respond.
   Row encode(const Matrix& patches) const;
 
-  static auto fields(auto& self) { return std::tie(self.filters); }
+  static void fields(auto& self, auto&& field) { field("filters", self.filters); }
   void restore() const;
 };
 

@@ -3,11 +3,11 @@
 #include <map>
 #include <span>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "core/corpus/scene.h"
 #include "core/features/classic/patches.h"
+#include "core/features/recipe.h"
 #include "core/learning/codebook.h"
 
 namespace scene {
@@ -43,14 +43,22 @@ struct SceneFeatures {
   std::map<std::string, SpaceRows> spaces;
 };
 
+inline constexpr KnownRecipe kClassicRecipe{"classic", 1};
+
 // The codebooks. All are empty for a corpus without pictures.
 struct Vocabulary {
   PointSet textons;
   PointSet sift;
   // Also empty if only the paper's three spaces are wanted.
   PatchDictionary patches;
+  FeatureRecipe<kClassicRecipe> recipe = {};
 
-  static auto fields(auto& self) { return std::tie(self.textons, self.sift, self.patches); }
+  static void fields(auto& self, auto&& field) {
+    field("recipe", self.recipe);
+    field("textons", self.textons);
+    field("sift", self.sift);
+    field("patches", self.patches);
+  }
   void restore() const;
 };
 

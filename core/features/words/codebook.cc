@@ -124,11 +124,12 @@ Codebook train_codebook(std::span<const Scene> scenes, const ContentLoader& load
 std::string describe(const Codebook& codebook) {
   Json options = codebook.settings.to_json();
   options["seed"] = codebook.seed;
-  return Json{{"kind", Codebook::kKind},
-              {"options", options},
-              {"pictures", codebook.pictures},
-              {"descriptors", codebook.descriptors}}
-      .dump();
+  Json info{{"kind", Codebook::kKind},
+            {"options", options},
+            {"pictures", codebook.pictures},
+            {"descriptors", codebook.descriptors}};
+  codebook.recipe.describe(info);
+  return info.dump();
 }
 
 }  // namespace scene::words

@@ -6,6 +6,7 @@
 #include "core/base/json.h"
 #include "core/base/options.h"
 #include "core/corpus/scene.h"
+#include "core/features/recipe.h"
 #include "core/features/words/delaunay.h"
 #include "core/features/words/descriptors.h"
 #include "core/features/words/word_tree.h"
@@ -24,8 +25,11 @@ struct CodebookSettings {
   Json to_json() const;
   bool operator==(const CodebookSettings&) const = default;
 
-  static auto fields(auto& self) {
-    return std::tie(self.detector, self.words, self.tree, self.upright);
+  static void fields(auto& self, auto&& field) {
+    field("detector", self.detector);
+    field("words", self.words);
+    field("tree", self.tree);
+    field("upright", self.upright);
   }
 };
 
@@ -43,6 +47,8 @@ struct Words {
   double frame_side = 0;
 };
 
+inline constexpr KnownRecipe kWordsRecipe{"words", 1};
+
 struct Codebook {
   static constexpr const char* kKind = "codebook";
 
@@ -52,14 +58,20 @@ struct Codebook {
   int64_t pictures = 0;
   int64_t descriptors = 0;
   WordTree tree;
+  FeatureRecipe<kWordsRecipe> recipe = {};
   // Derived: the same for codebooks that give the same words.
   uint64_t key = 0;
 
   // The scene has a picture.
   Words words_of(const Scene& scene, const SceneContent& content, Job& job) const;
 
-  static auto fields(auto& self) {
-    return std::tie(self.settings, self.seed, self.pictures, self.descriptors, self.tree);
+  static void fields(auto& self, auto&& field) {
+    field("recipe", self.recipe);
+    field("settings", self.settings);
+    field("seed", self.seed);
+    field("pictures", self.pictures);
+    field("descriptors", self.descriptors);
+    field("tree", self.tree);
   }
   void restore();
 };

@@ -19,7 +19,11 @@ struct GraphSettings {
   static GraphSettings from(Options& options, GraphSettings defaults, Detector detector);
   Json to_json() const;
 
-  static auto fields(auto& self) { return std::tie(self.graph, self.neighbors, self.radius); }
+  static void fields(auto& self, auto&& field) {
+    field("graph", self.graph);
+    field("neighbors", self.neighbors);
+    field("radius", self.radius);
+  }
   void restore() const;
 };
 

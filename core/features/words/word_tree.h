@@ -14,7 +14,11 @@ struct WordTree {
 
   std::vector<int32_t> words_of(const ByteMatrix& descriptors, Job& job) const;
 
-  static auto fields(auto& self) { return std::tie(self.words, self.branching, self.nodes); }
+  static void fields(auto& self, auto&& field) {
+    field("words", self.words);
+    field("branching", self.branching);
+    field("nodes", self.nodes);
+  }
   void restore();
 
   // Derived. For each node and centre: its first word, and its node, or zero if it is that word.

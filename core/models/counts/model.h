@@ -30,9 +30,16 @@ struct Settings {
 
   static Settings from(Kind kind, Options& options);
 
-  static auto fields(auto& self) {
-    return std::tie(self.kind, self.method, self.topics, self.super_topics, self.iterations,
-                    self.tolerance, self.topic_prior, self.term_prior, self.seed);
+  static void fields(auto& self, auto&& field) {
+    field("kind", self.kind);
+    field("method", self.method);
+    field("topics", self.topics);
+    field("super_topics", self.super_topics);
+    field("iterations", self.iterations);
+    field("tolerance", self.tolerance);
+    field("topic_prior", self.topic_prior);
+    field("term_prior", self.term_prior);
+    field("seed", self.seed);
   }
 };
 
@@ -43,7 +50,10 @@ struct Source {
   Type type = kLabels;
   std::string name = {};
 
-  static auto fields(auto& self) { return std::tie(self.type, self.name); }
+  static void fields(auto& self, auto&& field) {
+    field("type", self.type);
+    field("name", self.name);
+  }
 };
 
 struct Model {
@@ -76,10 +86,20 @@ struct Model {
   Matrix mixture_of(const Document& document, const TopicRows& likelihood) const;
   Row mixture_of_author(Index author) const;
 
-  static auto fields(auto& self) {
-    return std::tie(self.settings, self.source, self.method, self.documents, self.tokens,
-                    self.convergence, self.super_prior, self.topic_prior, self.term_prior,
-                    self.terms, self.term_topics, self.authors, self.author_topics);
+  static void fields(auto& self, auto&& field) {
+    field("settings", self.settings);
+    field("source", self.source);
+    field("method", self.method);
+    field("documents", self.documents);
+    field("tokens", self.tokens);
+    field("convergence", self.convergence);
+    field("super_prior", self.super_prior);
+    field("topic_prior", self.topic_prior);
+    field("term_prior", self.term_prior);
+    field("terms", self.terms);
+    field("term_topics", self.term_topics);
+    field("authors", self.authors);
+    field("author_topics", self.author_topics);
   }
   void restore();
 };

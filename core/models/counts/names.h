@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <unordered_map>
 #include <variant>
 #include <vector>
@@ -26,7 +25,10 @@ struct Names {
   // -1 for a name that is not among them.
   int32_t place_of(const Name& name) const;
 
-  static auto fields(auto& self) { return std::tie(self.numbers, self.texts); }
+  static void fields(auto& self, auto&& field) {
+    field("numbers", self.numbers);
+    field("texts", self.texts);
+  }
 };
 
 // Numbers names as they come.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <tuple>
-
 #include "core/base/job.h"
 #include "core/topics/topic_rows.h"
 
@@ -26,8 +24,12 @@ struct SparseRows {
   Row column(Index topic) const;
   Row column_sums() const;
 
-  static auto fields(auto& self) {
-    return std::tie(self.starts, self.topics, self.counts, self.rests, self.sizes);
+  static void fields(auto& self, auto&& field) {
+    field("starts", self.starts);
+    field("topics", self.topics);
+    field("counts", self.counts);
+    field("rests", self.rests);
+    field("sizes", self.sizes);
   }
   void restore() const;
 };

@@ -6,7 +6,7 @@
 namespace scene::vsim {
 namespace {
 
-using Features = Eigen::RowVector<float, 7>;
+using Features = Eigen::RowVector<float, kRescoringTerms.size()>;
 
 // The best overlap with a better claim of the same label, and how sure the rest of those are.
 std::pair<double, double> rivals_of(const RegionModel& model, const Scene& scene, size_t index) {
@@ -53,11 +53,10 @@ Matrix claim_features(const RegionModel& model, const Scene& detections,
 
 std::vector<BoxClaim> rescore(const Detector& detector, const Scene& detections,
                               const Matrix& features, int fold) {
-  require_intact(detector.rescoring.cols() == features.cols(), "the weights for rescoring");
   std::vector<BoxClaim> claims = detections.box_claims;
   for (Index row = 0; row < features.rows(); ++row) {
-    claims[row].claim.score =
-        sigmoid(kernels::dot(row_cells(features, row), row_cells(detector.rescoring, fold)));
+    claims[row].claim.score = sigmoid(
+        kernels::dot(row_cells(features, row), row_cells(detector.rescoring.weights, fold)));
   }
   return claims;
 }
@@ -68,10 +67,10 @@ std::vector<BoxClaim> rescore(const RegionModel& model, const Detector& detector
                  posterior.fold);
 }
 
-Matrix fit_rescoring(std::span<const MatchedClaims> examples, int folds, Job& job) {
+TermWeights fit_rescoring(std::span<const MatchedClaims> examples, int folds, Job& job) {
   constexpr double kPrecision = 4;
   const Features start{0, 1, 0.15F, 0.15F, 0, 0, 0};
-  Matrix weights(folds + 1, start.size());
+  TermWeights fitted = TermWeights::zeros(folds + 1, kRescoringTerms);
   job.for_each(folds + 1, [&](size_t held_out) {
     std::vector<Matrix> rows;
     std::vector<uint8_t> hits;
@@ -82,10 +81,10 @@ Matrix fit_rescoring(std::span<const MatchedClaims> examples, int folds, Job& jo
         hits.push_back(matches[row] == Match::kHit ? 1 : 0);
       }
     }
-    weights.row(static_cast<Index>(held_out)) =
+    fitted.weights.row(static_cast<Index>(held_out)) =
         fit_logistic(stacked(rows), hits, start, kPrecision, job);
   });
-  return weights;
+  return fitted;
 }
 
 }  // namespace scene::vsim

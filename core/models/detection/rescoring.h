@@ -25,6 +25,6 @@ struct MatchedClaims {
 };
 
 // The rows of Detector::rescoring. Without examples, they move a score a little toward the scene.
-Matrix fit_rescoring(std::span<const MatchedClaims> examples, int folds, Job& job);
+TermWeights fit_rescoring(std::span<const MatchedClaims> examples, int folds, Job& job);
 
 }  // namespace scene::vsim

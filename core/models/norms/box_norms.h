@@ -2,7 +2,6 @@
 
 #include <span>
 #include <string>
-#include <tuple>
 
 #include "core/base/box.h"
 #include "core/base/job.h"
@@ -27,7 +26,10 @@ struct BoxNorms {
   static BoxNorms of(std::span<const LabelledBoxes> scenes, Index labels, Job& job);
   BoxOpinion judge(const Box& box, int label, const LabelOpinion& opinion) const;
 
-  static auto fields(auto& self) { return std::tie(self.spreads, self.shared); }
+  static void fields(auto& self, auto&& field) {
+    field("spreads", self.spreads);
+    field("shared", self.shared);
+  }
   void restore() const;
 
  private:

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <tuple>
 
 #include "core/base/job.h"
 #include "core/corpus/labels.h"
@@ -22,8 +21,11 @@ struct Noise {
   // The probabilities have a column a label, and may have one more for "none".
   LabelOpinion judge(const Row& probabilities, int given) const;
 
-  static auto fields(auto& self) {
-    return std::tie(self.sharpness, self.uniform, self.by_frequency, self.counts);
+  static void fields(auto& self, auto&& field) {
+    field("sharpness", self.sharpness);
+    field("uniform", self.uniform);
+    field("by_frequency", self.by_frequency);
+    field("counts", self.counts);
   }
   void restore() const;
 };

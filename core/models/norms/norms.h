@@ -20,9 +20,12 @@ struct Norms {
   // Fails unless every label's number is below these.
   void require_labels(Index of_regions, Index of_images) const;
 
-  static auto fields(auto& self) {
-    return std::tie(self.region_noise, self.tag_noise, self.boxes, self.lookalikes,
-                    self.judgements);
+  static void fields(auto& self, auto&& field) {
+    field("region_noise", self.region_noise);
+    field("tag_noise", self.tag_noise);
+    field("boxes", self.boxes);
+    field("lookalikes", self.lookalikes);
+    field("judgements", self.judgements);
   }
 };
 

@@ -23,6 +23,10 @@ enum Term : uint8_t {
   kOwnClaimByPrior,
   kTerms,
 };
+constexpr auto kTermNames =
+    std::to_array({"one", "prior", "picture", "all_claims", "regions", "detections", "own_claim",
+                   "own_claim:rank", "own_claim:high", "own_claim:prior"});
+static_assert(kTermNames.size() == kTerms);
 constexpr unsigned kKindSets = 1U << ImageEvidence::kKinds;
 
 bool has(unsigned kinds, Kind kind) { return (kinds >> kind & 1U) != 0; }
@@ -169,18 +173,19 @@ Matrix Presence::inputs(const ImageEvidence& image, Kind kind) const {
 
 Row Presence::probabilities(const ImageEvidence& image) const {
   const Matrix terms = terms_of(*this, image, image.rows[Kind::kClaims]);
-  const Column logits = terms.lazyProduct(pools.row(image.kinds() & kinds).transpose());
+  const Column logits = terms.lazyProduct(pools.weights.row(image.kinds() & kinds).transpose());
   require_intact(logits.allFinite(), "its weights overflow");
   return logits.max(-30).logistic().transpose();
 }
 
-void Presence::restore() const {
+void Presence::restore() {
   require_intact(images > 0 && images < 1 << 30 && picture_length >= 0 &&
                      picture_length < 1 << 16 && claim_moments.rows() == 3 &&
-                     claim_moments.cols() == labels.size() && pools.rows() == kKindSets &&
-                     pools.cols() == kTerms && picture_network.is_absent_or_has(labels.size()) &&
+                     claim_moments.cols() == labels.size() && pools.weights.rows() == kKindSets &&
+                     picture_network.is_absent_or_has(labels.size()) &&
                      claims_network.is_absent_or_has(labels.size()),
                  "the presence of labels");
+  pools.arrange_as(kTermNames);
 }
 
 void learn_presence(std::span<const LabelledImage> images, int folds, uint64_t seed,
@@ -193,9 +198,10 @@ void learn_presence(std::span<const LabelledImage> images, int folds, uint64_t s
   presence.claim_moments = claim_moments(images, presence.labels.size());
   presence.picture_network = learn_network(presence, images, Kind::kPicture, folds, seed, job);
   presence.claims_network = learn_network(presence, images, Kind::kClaims, folds, seed, job);
-  presence.pools.resize(kKindSets, kTerms);
+  presence.pools = TermWeights::zeros(kKindSets, kTermNames);
   job.run("pooling presence", kKindSets, [&](size_t kinds) {
-    presence.pools.row(static_cast<Index>(kinds)) = fit_pool_of(presence, images, kinds, seed, job);
+    presence.pools.weights.row(static_cast<Index>(kinds)) =
+        fit_pool_of(presence, images, kinds, seed, job);
   });
 }
 

@@ -5,6 +5,7 @@
 #include "core/base/job.h"
 #include "core/corpus/labels.h"
 #include "core/learning/folded_network.h"
+#include "core/learning/term_weights.h"
 
 // Whether a label is anywhere in an image, from whatever is known of it but its given labels.
 namespace scene::vsim {
@@ -34,18 +35,24 @@ struct Presence {
   FoldedNetwork picture_network;
   FoldedNetwork claims_network;
   // The weights of a logistic regression that all labels share, for each set of kinds.
-  Matrix pools;
+  TermWeights pools;
 
   // What a network reads of the picture or the claims. Zeros if the image has none, and no column
   // if training saw none.
   Matrix inputs(const ImageEvidence& image, ImageEvidence::Kind kind) const;
   Row probabilities(const ImageEvidence& image) const;
 
-  static auto fields(auto& self) {
-    return std::tie(self.labels, self.images, self.kinds, self.picture_length, self.claim_moments,
-                    self.picture_network, self.claims_network, self.pools);
+  static void fields(auto& self, auto&& field) {
+    field("labels", self.labels);
+    field("images", self.images);
+    field("kinds", self.kinds);
+    field("picture_length", self.picture_length);
+    field("claim_moments", self.claim_moments);
+    field("picture_network", self.picture_network);
+    field("claims_network", self.claims_network);
+    field("pools", self.pools);
   }
-  void restore() const;
+  void restore();
 };
 
 struct LabelledImage {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <tuple>
 
 #include "core/models/regions/scene_state.h"
 
@@ -24,7 +23,10 @@ struct ScoreScale {
   // Fails on a score that is no probability, if those of training were.
   float to_log_odds(double score) const;
 
-  static auto fields(auto& self) { return std::tie(self.centre, self.spread); }
+  static void fields(auto& self, auto&& field) {
+    field("centre", self.centre);
+    field("spread", self.spread);
+  }
 };
 
 // Which kinds of evidence training saw beside labelled regions. Others have no learnt weight.
@@ -36,9 +38,12 @@ struct LearntEvidence {
   ScoreScale box_scale;
   ScoreScale image_scale;
 
-  static auto fields(auto& self) {
-    return std::tie(self.box_claims, self.image_claims, self.tags, self.box_scale,
-                    self.image_scale);
+  static void fields(auto& self, auto&& field) {
+    field("box_claims", self.box_claims);
+    field("image_claims", self.image_claims);
+    field("tags", self.tags);
+    field("box_scale", self.box_scale);
+    field("image_scale", self.image_scale);
   }
 };
 

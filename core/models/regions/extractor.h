@@ -11,7 +11,10 @@ struct Extractor {
     std::string name;
     Projection projection;
 
-    static auto fields(auto& self) { return std::tie(self.name, self.projection); }
+    static void fields(auto& self, auto&& field) {
+      field("name", self.name);
+      field("projection", self.projection);
+    }
   };
 
   Vocabulary vocabulary;
@@ -21,7 +24,10 @@ struct Extractor {
   // The result has exactly this extractor's spaces.
   SceneFeatures extract(const Scene& scene, const SceneContent& content, Job& job) const;
 
-  static auto fields(auto& self) { return std::tie(self.vocabulary, self.spaces); }
+  static void fields(auto& self, auto&& field) {
+    field("vocabulary", self.vocabulary);
+    field("spaces", self.spaces);
+  }
 };
 
 struct LearntFeatures {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "core/learning/classification.h"
@@ -12,6 +11,9 @@
 
 namespace scene::vsim {
 
+// What the networks read of a region's fellows and of the scene's layout.
+inline constexpr KnownRecipe kContextRecipe{"context", 1};
+
 // What is learnt for one step of stages.h.
 struct Stage {
   // Empty in the paper's preset.
@@ -20,7 +22,11 @@ struct Stage {
   // The same without the region's own evidence. Only stages that give a final answer have one.
   Pool context_pool;
 
-  static auto fields(auto& self) { return std::tie(self.network, self.pool, self.context_pool); }
+  static void fields(auto& self, auto&& field) {
+    field("network", self.network);
+    field("pool", self.pool);
+    field("context_pool", self.context_pool);
+  }
 };
 
 // How well one stage did on the training regions, out of fold.
@@ -28,11 +34,15 @@ struct StageScore {
   std::string stage;
   ClassificationSummary summary;
 
-  static auto fields(auto& self) { return std::tie(self.stage, self.summary); }
+  static void fields(auto& self, auto&& field) {
+    field("stage", self.stage);
+    field("summary", self.summary);
+  }
 };
 
 // Labels the regions of a scene. docs/models.md describes it.
 struct RegionModel {
+  FeatureRecipe<kContextRecipe> recipe;
   Settings settings;
   // Those of the regions or, if training had none with a label, of the tags.
   Labels labels;
@@ -71,6 +81,24 @@ struct RegionModel {
   // Fails, naming the spaces that there are, if this is not one.
   const NeighborLda& neighbor_model(const std::string& space) const;
 
+  static void fields(auto& self, auto&& field) {
+    field("recipe", self.recipe);
+    field("settings", self.settings);
+    field("labels", self.labels);
+    field("left_out", self.left_out);
+    field("extractor", self.extractor);
+    field("folds", self.folds);
+    field("evidence", self.evidence);
+    field("scene_topics", self.scene_topics);
+    field("references", self.references);
+    field("neighbor_models", self.neighbor_models);
+    field("appearance", self.appearance);
+    field("surroundings", self.surroundings);
+    field("alike_network", self.alike_network);
+    field("rounds", self.rounds);
+    field("known", self.known);
+    field("scores", self.scores);
+  }
   void restore();
 };
 

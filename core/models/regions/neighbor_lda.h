@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "core/learning/codebook.h"
@@ -20,8 +19,11 @@ struct References {
   // x, y, w, h.
   MatrixOf<double> boxes = MatrixOf<double>(0, 4);
 
-  static auto fields(auto& self) {
-    return std::tie(self.images, self.image_of, self.label_of, self.boxes);
+  static void fields(auto& self, auto&& field) {
+    field("images", self.images);
+    field("image_of", self.image_of);
+    field("label_of", self.label_of);
+    field("boxes", self.boxes);
   }
   void restore() const;
 };
@@ -33,7 +35,10 @@ struct NeighborLda {
     // Topics x labels: P(true label | topic).
     Matrix label_given_topic;
 
-    static auto fields(auto& self) { return std::tie(self.topics, self.label_given_topic); }
+    static void fields(auto& self, auto&& field) {
+      field("topics", self.topics);
+      field("label_given_topic", self.label_given_topic);
+    }
   };
 
   std::string space;
@@ -54,9 +59,14 @@ struct NeighborLda {
   Matrix predict(const SceneState& scene, const std::vector<Neighborhood>& neighborhoods,
                  const References& references, const Settings& settings, Job& job) const;
 
-  static auto fields(auto& self) {
-    return std::tie(self.space, self.points, self.members, self.fold_starts, self.count,
-                    self.squared_radius, self.parts);
+  static void fields(auto& self, auto&& field) {
+    field("space", self.space);
+    field("points", self.points);
+    field("members", self.members);
+    field("fold_starts", self.fold_starts);
+    field("count", self.count);
+    field("squared_radius", self.squared_radius);
+    field("parts", self.parts);
   }
   void restore() const;
 };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <tuple>
 
 #include "core/base/options.h"
 
@@ -27,10 +26,18 @@ struct Settings {
   static Settings from(Options& options);
   nlohmann::json to_json() const;
 
-  static auto fields(auto& self) {
-    return std::tie(self.paper, self.seed, self.topics, self.super_topics, self.visual_topics,
-                    self.iterations, self.neighbors, self.rounds, self.samples, self.folds,
-                    self.max_regions);
+  static void fields(auto& self, auto&& field) {
+    field("paper", self.paper);
+    field("seed", self.seed);
+    field("topics", self.topics);
+    field("super_topics", self.super_topics);
+    field("visual_topics", self.visual_topics);
+    field("iterations", self.iterations);
+    field("neighbors", self.neighbors);
+    field("rounds", self.rounds);
+    field("samples", self.samples);
+    field("folds", self.folds);
+    field("max_regions", self.max_regions);
   }
   void restore() const;
 };

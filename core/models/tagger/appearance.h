@@ -1,9 +1,12 @@
 #pragma once
 
 #include "core/corpus/scene.h"
+#include "core/features/recipe.h"
 #include "core/learning/fisher.h"
 
 namespace scene::tagging {
+
+inline constexpr KnownRecipe kAppearanceRecipe{"appearance", 1};
 
 // What a whole picture looks like: Fisher vectors of dense descriptors, reduced by PCA.
 struct Appearance {
@@ -11,16 +14,23 @@ struct Appearance {
     FisherEncoder encoder;
     Projection projection;
 
-    static auto fields(auto& self) { return std::tie(self.encoder, self.projection); }
+    static void fields(auto& self, auto&& field) {
+      field("encoder", self.encoder);
+      field("projection", self.projection);
+    }
   };
 
   // Shape and colour; or none, where the tagger does without.
   std::vector<Channel> channels;
+  FeatureRecipe<kAppearanceRecipe> recipe = {};
 
   Index length() const;
   Row features_of(const SceneContent& content) const;
 
-  static auto fields(auto& self) { return std::tie(self.channels); }
+  static void fields(auto& self, auto&& field) {
+    field("recipe", self.recipe);
+    field("channels", self.channels);
+  }
   void restore() const;
 };
 

@@ -23,7 +23,10 @@ struct LabelTopics {
   // paper has it, would mostly say how many tokens there are.
   Row scores_of(const Document& histogram) const;
 
-  static auto fields(auto& self) { return std::tie(self.model, self.weights); }
+  static void fields(auto& self, auto&& field) {
+    field("model", self.model);
+    field("weights", self.weights);
+  }
   void restore() const;
 };
 

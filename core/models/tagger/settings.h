@@ -27,9 +27,16 @@ struct Settings {
   static Settings from(Options& options, const words::CodebookSettings* given);
   Json to_json() const;
 
-  static auto fields(auto& self) {
-    return std::tie(self.paper, self.codebook, self.graph, self.pairs, self.classifier,
-                    self.appearance, self.topics, self.folds, self.seed);
+  static void fields(auto& self, auto&& field) {
+    field("paper", self.paper);
+    field("codebook", self.codebook);
+    field("graph", self.graph);
+    field("pairs", self.pairs);
+    field("classifier", self.classifier);
+    field("appearance", self.appearance);
+    field("topics", self.topics);
+    field("folds", self.folds);
+    field("seed", self.seed);
   }
   void restore() const;
 };

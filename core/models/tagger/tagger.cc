@@ -78,6 +78,10 @@ std::string describe(const Tagger& tagger) {
   info["terms"] = topics.terms.size();
   info["iterations"] = topics.convergence.iterations;
   info["converged"] = topics.convergence.converged;
+  tagger.codebook.recipe.describe(info);
+  for (const Inputs& inputs : tagger.inputs) {
+    if (!inputs.appearance.channels.empty()) inputs.appearance.recipe.describe(info);
+  }
   if (tagger.fold_auc > 0) info["out_of_fold_auc"] = tagger.fold_auc;
   return info.dump();
 }

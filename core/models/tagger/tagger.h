@@ -21,8 +21,11 @@ struct Inputs {
   // A row an image.
   Matrix join(const Matrix& mixtures, const Matrix& looks) const;
 
-  static auto fields(auto& self) {
-    return std::tie(self.topics, self.mean, self.scale, self.appearance);
+  static void fields(auto& self, auto&& field) {
+    field("topics", self.topics);
+    field("mean", self.mean);
+    field("scale", self.scale);
+    field("appearance", self.appearance);
   }
   void restore() const;
 };
@@ -50,9 +53,17 @@ struct Tagger {
   Row probabilities(const Scene& scene, const SceneContent& content, words::WordCache& cache,
                     Job& job) const;
 
-  static auto fields(auto& self) {
-    return std::tie(self.settings, self.labels, self.images, self.codebook, self.folds, self.inputs,
-                    self.classifier, self.label_topics, self.calibration, self.fold_auc);
+  static void fields(auto& self, auto&& field) {
+    field("settings", self.settings);
+    field("labels", self.labels);
+    field("images", self.images);
+    field("codebook", self.codebook);
+    field("folds", self.folds);
+    field("inputs", self.inputs);
+    field("classifier", self.classifier);
+    field("label_topics", self.label_topics);
+    field("calibration", self.calibration);
+    field("fold_auc", self.fold_auc);
   }
   void restore() const;
 };

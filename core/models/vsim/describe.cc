@@ -52,6 +52,9 @@ std::string describe(const Model& model) {
               {"detections", model.regions.evidence.box_claims},
               {"image_scores", !model.presence.claims_network.empty()},
               {"tags", model.regions.evidence.tags || !model.regions.has_regions()}}}};
+  model.regions.extractor.vocabulary.recipe.describe(info);
+  model.regions.recipe.describe(info);
+  model.detector.recipe.describe(info);
   if (const std::string why = model.why_too_small(); !why.empty()) info["too_small"] = why;
   const Noise& noise =
       model.regions.has_regions() ? model.norms.region_noise : model.norms.tag_noise;

@@ -10,7 +10,10 @@ struct Gallery {
   std::vector<std::string> images;
   MixtureIndex mixtures;
 
-  static auto fields(auto& self) { return std::tie(self.images, self.mixtures); }
+  static void fields(auto& self, auto&& field) {
+    field("images", self.images);
+    field("mixtures", self.mixtures);
+  }
   void restore() const {
     require_intact(mixtures.points.index.size() == images.size(), "the training images");
   }

@@ -15,7 +15,6 @@ std::string Model::why_too_small() const {
 }
 
 void Model::restore() {
-  regions.restore();
   const size_t parts = regions.scene_topics.size();
   const auto is_image_label = [this](const auto& name) {
     return presence.labels.number_of(name) >= 0;
@@ -23,7 +22,7 @@ void Model::restore() {
   require_intact(std::ranges::is_sorted(presence.labels.names) &&
                      std::ranges::all_of(regions.labels.names, is_image_label),
                  "the labels");
-  require_intact(std::cmp_equal(detector.rescoring.rows(), parts) &&
+  require_intact(std::cmp_equal(detector.rescoring.weights.rows(), parts) &&
                      (!regions.has_regions() || norms.boxes.size() == parts),
                  "the number of its parts");
   require_intact(

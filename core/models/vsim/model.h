@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <tuple>
 
 #include "core/models/detection/detector.h"
 #include "core/models/norms/norms.h"
@@ -25,14 +24,13 @@ struct Model {
   // Why it cannot tell wrong or missing labels, or nothing if it can.
   std::string why_too_small() const;
 
-  static auto fields(auto& self) {
-    auto& part = self.regions;
-    return std::tie(part.settings, part.labels, part.left_out, part.extractor, part.folds,
-                    part.evidence, part.scene_topics, self.gallery, part.references,
-                    part.neighbor_models, part.appearance.network, part.appearance.pool,
-                    part.surroundings.network, part.alike_network, part.surroundings.pool,
-                    part.rounds, part.known, part.scores, self.detector.objectness,
-                    self.detector.rescoring, self.presence, self.completion, self.norms);
+  static void fields(auto& self, auto&& field) {
+    field("regions", self.regions);
+    field("detector", self.detector);
+    field("presence", self.presence);
+    field("completion", self.completion);
+    field("norms", self.norms);
+    field("gallery", self.gallery);
   }
   void restore();
 };
