@@ -6,26 +6,35 @@
 namespace scene::counts {
 namespace {
 
+// Puts the terms in order, adds up repeats, and drops those whose place is -1.
+void renumber(Document& document, const auto& place_of) {
+  for (TermCount& entry : document) entry.term = place_of(entry.term);
+  std::erase_if(document, [](const TermCount& entry) { return entry.term < 0; });
+  const auto key = [](const TermCount& entry) { return std::pair(entry.term, entry.count); };
+  if (!std::ranges::is_sorted(document, {}, key)) std::ranges::sort(document, {}, key);
+  size_t kept = 0;
+  for (size_t next = 0; next < document.size();) {
+    const int32_t term = document[next].term;
+    double sum = 0;
+    while (next < document.size() && document[next].term == term) sum += document[next++].count;
+    if (sum >= limits::kLeastCount) document[kept++] = {term, static_cast<float>(sum)};
+  }
+  document.resize(kept);
+}
+
 void renumber(std::vector<Document>& documents, const std::vector<int32_t>& places, Job& job) {
   constexpr size_t kBlock = 512;
   job.for_each_in_blocks(documents.size(), kBlock, [&](size_t index) {
-    Document& document = documents[index];
-    for (TermCount& entry : document) entry.term = places[entry.term];
-    const auto key = [](const TermCount& entry) { return std::pair(entry.term, entry.count); };
-    if (!std::ranges::is_sorted(document, {}, key)) std::ranges::sort(document, {}, key);
-    size_t kept = 0;
-    for (size_t next = 0; next < document.size();) {
-      const int32_t term = document[next].term;
-      double sum = 0;
-      while (next < document.size() && document[next].term == term) sum += document[next++].count;
-      if (term >= 0 && sum >= limits::kLeastCount)
-        document[kept++] = {term, static_cast<float>(sum)};
-    }
-    document.resize(kept);
+    renumber(documents[index], [&](int32_t term) { return places[term]; });
   });
 }
 
 }  // namespace
+
+Document keep_terms(Document document, const Names& known) {
+  renumber(document, [&](int32_t term) { return known.place_of(term); });
+  return document;
+}
 
 double CountMatrix::keep_terms(const Names& known, Job& job) {
   std::vector<int32_t> places(terms.size());

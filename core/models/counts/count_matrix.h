@@ -16,6 +16,9 @@ struct CountMatrix {
   double keep_terms(const Names& known, Job& job);
 };
 
+// The same for one document, whose terms are their own names.
+Document keep_terms(Document document, const Names& known);
+
 class CountCollector {
  public:
   // A document may stay empty.

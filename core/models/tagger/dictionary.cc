@@ -17,15 +17,6 @@ counts::Names first_numbers(size_t count) {
   return names;
 }
 
-// The terms that are among these, which ascend, by their places there.
-Document known_terms(const counts::Names& terms, const Document& histogram) {
-  Document known;
-  for (const auto [term, count] : histogram) {
-    if (const int32_t place = terms.place_of(term); place >= 0) known.push_back({place, count});
-  }
-  return known;
-}
-
 // Many words give millions of pairs that each occur about once, so only the commonest are kept.
 CountMatrix matrix_of(std::vector<Document> histograms, Job& job) {
   constexpr size_t kMostTerms = 100'000;
@@ -47,7 +38,8 @@ CountMatrix matrix_of(std::vector<Document> histograms, Job& job) {
   for (auto kept = terms.begin(); kept != end; ++kept) matrix.terms.numbers.push_back(kept->term);
   std::ranges::sort(matrix.terms.numbers);
   job.for_each_in_blocks(matrix.documents.size(), 64, [&](size_t document) {
-    matrix.documents[document] = known_terms(matrix.terms, matrix.documents[document]);
+    matrix.documents[document] =
+        counts::keep_terms(std::move(matrix.documents[document]), matrix.terms);
   });
   return matrix;
 }
@@ -134,13 +126,13 @@ counts::Model learn_topics(std::span<const Document> histograms, const Settings&
 
 Row mixture_of(const counts::Model& topics, Pairs pairs, const Document& histogram) {
   if (pairs == kEdges) return topics.mixture_of(histogram, edge_likelihood(topics, histogram));
-  const Document known = known_terms(topics.terms, histogram);
+  const Document known = counts::keep_terms(histogram, topics.terms);
   return topics.mixture_of(known, topics.likelihood_of(known));
 }
 
 Row LabelTopics::scores_of(const Document& histogram) const {
   const Index labels = weights.cols() - 1;
-  const Document known = known_terms(model.terms, histogram);
+  const Document known = counts::keep_terms(histogram, model.terms);
   if (known.empty()) return Row::Zero(labels);
   Matrix logs = product(model.likelihood_of(known).matrix(), weights);
   kernels::log_in_place(cells(logs));
