@@ -103,10 +103,12 @@ TEST(Keypoints, DescriptorsMatchAfterATurnUnlessUpright) {
   cv::cvtColor(rgb, rgb, cv::COLOR_GRAY2RGB);
   cv::Mat turned;
   cv::rotate(rgb, turned, cv::ROTATE_90_CLOCKWISE);
+  WorkingPicture first(rgb);
+  WorkingPicture second(turned);
   for (const Detector detector : {kSift, kHarrisAffine}) {
     for (const bool upright : {false, true}) {
-      const Descriptors before = describe(rgb, detector, upright);
-      const Descriptors after = describe(turned, detector, upright);
+      const Descriptors before = describe(first, detector, upright);
+      const Descriptors after = describe(second, detector, upright);
       ASSERT_GT(before.keypoints.size(), 30);
       const std::vector<int32_t> nearest =
           PointSet::of(after.rows).index.nearest(cells(before.rows));

@@ -1,5 +1,10 @@
+#include <turbojpeg.h>
+
+#include <memory>
+
 #include "core/learning/fisher.h"
 #include "core/learning/linear.h"
+#include "core/models/tagger/appearance.h"
 #include "core/models/tagger/dictionary.h"
 #include "tests/core/support.h"
 
@@ -76,6 +81,33 @@ TEST(Fisher, EqualsTheSumOfEachDescriptorsPart) {
                                roots.reshaped<Eigen::RowMajor>().transpose().normalized()),
             2e-3F);
   EXPECT_TRUE(encoder.encode(Matrix(0, 6)).isZero());
+}
+
+std::string noisy_jpeg(int side, Random random) {
+  const ByteMatrix grey = random_matrix(side, side, random, 0, 255).cast<uint8_t>();
+  const std::unique_ptr<void, decltype(&tjDestroy)> encoder(tjInitCompress(), tjDestroy);
+  auto size = tjBufSize(side, side, TJSAMP_GRAY);
+  std::vector<uint8_t> jpeg(size);
+  uint8_t* start = jpeg.data();
+  EXPECT_EQ(tjCompress2(encoder.get(), grey.data(), side, 0, side, TJPF_GRAY, &start, &size,
+                        TJSAMP_GRAY, 80, TJFLAG_NOREALLOC),
+            0);
+  return {start, start + size};
+}
+
+TEST(Appearance, Version1KeepsItsCoarserDecoding) {
+  const std::vector<Scene> scenes(8);
+  const std::string jpeg = noisy_jpeg(700, Random(0));
+  uint64_t seed = 0;
+  const auto load = [&](const Scene&) { return SceneContent{noisy_jpeg(96, Random(++seed)), {}}; };
+  Job job;
+  Appearance appearance = learn_appearance(scenes, load, 0, job, [](auto&&...) {}).appearance;
+  WorkingPicture shared(jpeg);
+  WorkingPicture coarse(decode_picture(jpeg, kWordMapPixels).rgb);
+  const Row expected = appearance.features_of(coarse);
+  EXPECT_NE(appearance.features_of(shared), expected);
+  appearance.recipe.version = 1;
+  EXPECT_EQ(appearance.features_of(shared), expected);
 }
 
 TEST(Edges, TopicsAreRecoveredFromWhichWordsAreJoined) {

@@ -110,6 +110,14 @@ def test_nothing_but_the_training_split_shapes_the_model(shapes):
     assert tagger(copy_of(shapes), threads=3) == before
 
 
+def test_it_lists_the_recipes_that_it_uses(shapes):
+    rows(shapes, "DELETE FROM scene_image WHERE id > 20")
+    tagger(shapes)
+    assert info(shapes)["recipes"] == {"words": 1, "appearance": 2}
+    tagger(shapes, appearance=False)
+    assert info(shapes)["recipes"] == {"words": 1}
+
+
 def test_a_region_label_is_a_tag(small):
     tagger(small, preset="paper")
     labels = rows(small, "SELECT DISTINCT label FROM scene_objects WHERE split = 'train'")

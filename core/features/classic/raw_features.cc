@@ -1,37 +1,20 @@
 #include "core/features/classic/raw_features.h"
 
-#include <optional>
-
 #include "core/archive/archive.h"
-#include "core/base/hash.h"
-#include "core/base/random.h"
 #include "core/corpus/frame.h"
 #include "core/features/classic/colour.h"
 #include "core/features/classic/geometry.h"
 #include "core/features/classic/textons.h"
+#include "core/features/classic/working_picture.h"
+#include "core/features/sampling.h"
 #include "core/imaging/outline.h"
 #include "core/kernels/dense_sift.h"
 
 namespace scene {
 namespace {
 
-// Crops of small regions draw on more detail than the word maps.
-constexpr int64_t kCropPixels = int64_t{640} * 640;
 constexpr Index kTextons = 100;
 constexpr Index kSiftWords = 400;
-
-struct WorkingPicture {
-  explicit WorkingPicture(std::string_view bytes)
-      : decoded(decode_stored_picture(bytes, kCropPixels)),
-        rgb(shrunk_to(decoded.rgb, kWordMapPixels)),
-        pyramid(decoded.rgb),
-        grey(brightness_of(rgb)) {}
-
-  Picture decoded;
-  cv::Mat rgb;
-  Pyramid pyramid;
-  cv::Mat grey;
-};
 
 // Sets a region's features in a space to the parts, one after the other.
 template <class... Parts>
@@ -50,15 +33,16 @@ void put(SceneFeatures& features, const std::string& space, size_t region, const
   values.present[region] = true;
 }
 
-void add_picture_features(const Vocabulary& vocabulary, const WorkingPicture& picture,
+void add_picture_features(const Vocabulary& vocabulary, WorkingPicture& picture,
                           const SceneContent& content, cv::Size2d frame, SceneFeatures& features,
                           Job& job) {
-  const cv::Size size = picture.rgb.size();
-  const WordMap textons(texton_grid(picture.grey), vocabulary.textons, size);
-  const WordMap sift(sift_grid(picture.grey), vocabulary.sift, size);
+  const Pyramid pyramid(picture.decoded().rgb);
+  const cv::Size size = picture.rgb().size();
+  const WordMap textons(texton_grid(picture.grey()), vocabulary.textons, size);
+  const WordMap sift(picture.sift(), vocabulary.sift, size);
   const bool all_spaces = vocabulary.patches.filters.size() > 0;
   const Area whole{{{}, size}, {}};
-  const std::array whole_parts{colour_features(picture.rgb, whole).palette,
+  const std::array whole_parts{colour_features(picture.rgb(), whole).palette,
                                textons.histogram(whole), sift.histogram(whole)};
   for (size_t region = 0; region < features.boxes.size(); ++region) {
     job.checkpoint();
@@ -66,17 +50,17 @@ void add_picture_features(const Vocabulary& vocabulary, const WorkingPicture& pi
     const cv::Rect window = pixel_window(box, size);
     const SceneContent::OfRegion& outline = content.regions[region];
     const Area area{window, rasterise(outline.polygon, outline.mask, frame, size, window)};
-    const ColourFeatures colour = colour_features(picture.rgb, area);
+    const ColourFeatures colour = colour_features(picture.rgb(), area);
     put(features, spaces::kColour, region, colour.channels);
     put(features, spaces::kTexture, region, textons.histogram(area));
     put(features, spaces::kSift, region, sift.histogram(area));
     if (!all_spaces) continue;
     put(features, spaces::kPalette, region, colour.palette);
     put(features, spaces::kPatches, region,
-        vocabulary.patches.encode(region_patches(picture.pyramid, box)));
+        vocabulary.patches.encode(region_patches(pyramid, box)));
     const double margin = 0.05 + 0.5 * std::sqrt(box.area());
     const Area around{pixel_window(box.grown(margin, margin), size), {}};
-    put(features, spaces::kSurround, region, colour_features(picture.rgb, around).palette,
+    put(features, spaces::kSurround, region, colour_features(picture.rgb(), around).palette,
         textons.histogram(around), sift.histogram(around));
     put(features, spaces::kImage, region, whole_parts[0], whole_parts[1], whole_parts[2]);
   }
@@ -93,44 +77,37 @@ void Vocabulary::restore() const {
 
 Vocabulary learn_vocabulary(std::span<const Scene> scenes, const ContentLoader& load,
                             bool paper_spaces_only, uint64_t seed, Job& job) {
-  constexpr size_t kPictures = 300;
-  constexpr Index kSamples = 48'000;
+  constexpr SamplingPlan kPlan{.rows = 48'000, .most_of_picture = 1000};
   constexpr size_t kRegionsOfPicture = 8;
   std::vector<Scene> chosen;
   for (const Scene& scene : scenes) {
-    if (scene.has_pixels && chosen.size() < kPictures) chosen.push_back(scene);
+    if (scene.has_pixels && std::ssize(chosen) < kPlan.pictures) chosen.push_back(scene);
   }
   if (chosen.empty()) return {};
-  const Index share = std::min<Index>(kSamples / std::ssize(chosen), 1000);
-  std::vector<ByteMatrix> textons(chosen.size());
-  std::vector<ByteMatrix> sift(chosen.size());
-  std::vector<Matrix> patches(chosen.size());
-  job.begin("learning codebooks", chosen.size());
-  for_each_content(chosen, load, job, [&](size_t index, const SceneContent& content) {
-    const WorkingPicture picture(content.pixels);
-    Random random(hash_of(seed, index));
-    textons[index] = sample_rows(texton_grid(picture.grey).descriptors, share, random);
-    sift[index] = sample_rows(sift_grid(picture.grey).descriptors, share, random);
-    const std::vector<Box> boxes =
-        unit_boxes(chosen[index], frame_of(chosen[index], &picture.decoded));
-    std::vector<Matrix> of_regions;
-    while (of_regions.size() < std::min(boxes.size(), kRegionsOfPicture)) {
-      of_regions.push_back(region_patches(picture.pyramid, boxes[random.below(boxes.size())]));
-    }
-    patches[index] = sample_rows(stacked(of_regions), share, random);
-  });
-  return {.textons = learn_codebook(stacked(textons), kTextons, seed, job),
-          .sift = learn_codebook(stacked(sift), kSiftWords, seed, job),
-          .patches = paper_spaces_only ? PatchDictionary()
-                                       : learn_patch_dictionary(stacked(patches), seed, job)};
+  const auto draw = [&](const Scene& scene, const SceneContent& content, Sampler& sample) {
+    WorkingPicture picture(content.pixels);
+    ByteMatrix textons = sample(texton_grid(picture.grey()).descriptors);
+    ByteMatrix sift = sample(picture.sift().descriptors);
+    const Pyramid pyramid(picture.decoded().rgb);
+    const std::vector<Box> boxes = unit_boxes(scene, frame_of(scene, &picture.decoded()));
+    std::vector<Matrix> patches;
+    while (patches.size() < std::min(boxes.size(), kRegionsOfPicture))
+      patches.push_back(region_patches(pyramid, boxes[sample.random.below(boxes.size())]));
+    return std::tuple(std::move(textons), std::move(sift), sample(stacked(patches)));
+  };
+  const auto [textons, sift, patches] =
+      sample_pictures<ByteMatrix, ByteMatrix, Matrix>(chosen, load, kPlan, seed, job, draw).rows;
+  return {.textons = learn_codebook(textons, kTextons, seed, job),
+          .sift = learn_codebook(sift, kSiftWords, seed, job),
+          .patches =
+              paper_spaces_only ? PatchDictionary() : learn_patch_dictionary(patches, seed, job)};
 }
 
 SceneFeatures raw_features(const Vocabulary& vocabulary, const Scene& scene,
                            const SceneContent& content, Job& job) {
-  std::optional<WorkingPicture> picture;
-  if (!content.pixels.empty() && vocabulary.textons.index.size() > 0)
-    picture.emplace(content.pixels);
-  const cv::Size2d frame = frame_of(scene, picture ? &picture->decoded : nullptr);
+  WorkingPicture picture(content.pixels);
+  const bool has_picture = !content.pixels.empty() && vocabulary.textons.index.size() > 0;
+  const cv::Size2d frame = frame_of(scene, has_picture ? &picture.decoded() : nullptr);
   SceneFeatures features{.boxes = unit_boxes(scene, frame), .spaces = {}};
   const Matrix geometry = geometry_features(features.boxes);
   for (size_t region = 0; region < features.boxes.size(); ++region) {
@@ -139,7 +116,7 @@ SceneFeatures raw_features(const Vocabulary& vocabulary, const Scene& scene,
       put(features, spaces::kVectorPrefix + space, region, vector);
     }
   }
-  if (picture) add_picture_features(vocabulary, *picture, content, frame, features, job);
+  if (has_picture) add_picture_features(vocabulary, picture, content, frame, features, job);
   return features;
 }
 

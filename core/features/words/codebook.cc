@@ -3,6 +3,7 @@
 #include "core/archive/archive.h"
 #include "core/base/hash.h"
 #include "core/corpus/frame.h"
+#include "core/features/sampling.h"
 #include "core/kernels/dense_sift.h"
 
 namespace scene::words {
@@ -21,12 +22,11 @@ Json CodebookSettings::to_json() const {
           {"upright", upright}};
 }
 
-Words Codebook::words_of(const Scene& scene, const SceneContent& content, Job& job) const {
-  const Picture picture = decode_stored_picture(content.pixels, kDescribedPixels);
-  const cv::Size2d frame = frame_of(scene, &picture);
+Words Codebook::words_of(const Scene& scene, WorkingPicture& picture, Job& job) const {
+  const cv::Size2d frame = frame_of(scene, &picture.decoded());
   if (std::max(frame.width, frame.height) * Words::kParts > Point::kLargest)
     fail("its size is past the limit for visual words, ", Point::kLargest / 16, " pixels a side");
-  const Descriptors found = describe(picture.rgb, settings.detector, settings.upright);
+  const Descriptors found = describe(picture, settings.detector, settings.upright);
   const double across = frame.width / found.picture.width;
   const double down = frame.height / found.picture.height;
   Words result{.places = {},
@@ -57,10 +57,16 @@ void Codebook::restore() {
 
 std::shared_ptr<const Words> cached_words(const Codebook& codebook, const Scene& scene,
                                           const SceneContent& content, WordCache& cache, Job& job) {
-  if (content.pixels.empty()) return std::make_shared<const Words>();
-  const uint64_t key = hash_of(codebook.key, content.pixels, scene.width, scene.height);
+  WorkingPicture picture(content.pixels);
+  return cached_words(codebook, scene, picture, cache, job);
+}
+
+std::shared_ptr<const Words> cached_words(const Codebook& codebook, const Scene& scene,
+                                          WorkingPicture& picture, WordCache& cache, Job& job) {
+  if (picture.bytes().empty()) return std::make_shared<const Words>();
+  const uint64_t key = hash_of(codebook.key, picture.bytes(), scene.width, scene.height);
   if (auto cached = cache.find(key)) return cached;
-  Words found = codebook.words_of(scene, content, job);
+  Words found = codebook.words_of(scene, picture, job);
   constexpr size_t kOverhead = 256;
   const size_t size = found.words.size() * (sizeof(Point) + 8) + kOverhead;
   return cache.add(key, std::move(found), size);
@@ -88,34 +94,28 @@ Codebook train_codebook(std::span<const Scene> scenes, const ContentLoader& load
   constexpr Index kOfPicture = 200;
   constexpr int32_t kBranching = 10;
   const Index wanted = std::max(48'000, 20 * settings.words);
-  const Index share = wanted / std::min(std::ssize(scenes), wanted / kOfPicture);
-  std::vector<ByteMatrix> samples;
-  Index descriptors = 0;
-  job.begin("finding keypoints", 0);
   // Plain pictures have few keypoints, so more of them may be needed.
-  while (descriptors < wanted / 2 && samples.size() < scenes.size()) {
-    const size_t first = samples.size();
-    samples.resize(std::min<size_t>(scenes.size(), first + wanted / kOfPicture));
-    for_each_content(
-        scenes.subspan(first, samples.size() - first), load, job,
-        [&](size_t index, const SceneContent& content) {
-          const Picture picture = decode_stored_picture(content.pixels, kDescribedPixels);
-          ByteMatrix rows = describe(picture.rgb, settings.detector, settings.upright).rows;
-          Random random(hash_of(seed, first + index));
-          samples[first + index] = rows.rows() > share ? sample_rows(rows, share, random) : rows;
-        });
-    for (const ByteMatrix& rows : std::span(samples).subspan(first)) descriptors += rows.rows();
-  }
-  if (descriptors == 0) {
+  const SamplingPlan plan{.stage = "finding keypoints",
+                          .pictures = wanted / kOfPicture,
+                          .rows = wanted,
+                          .least_rows = wanted / 2};
+  const auto draw = [&](const Scene&, const SceneContent& content, Sampler& sample) {
+    WorkingPicture picture(content.pixels);
+    const ByteMatrix rows = describe(picture, settings.detector, settings.upright).rows;
+    return std::tuple(rows.rows() > sample.share ? sample(rows) : rows);
+  };
+  const auto samples = sample_pictures<ByteMatrix>(scenes, load, plan, seed, job, draw);
+  const auto& [descriptors] = samples.rows;
+  if (descriptors.rows() == 0) {
     fail("nothing to train on: no picture has a ", kDetectorNames[settings.detector],
          " keypoint; they are too small or too plain");
   }
   Codebook codebook{
       .settings = settings,
       .seed = seed,
-      .pictures = std::ssize(samples),
-      .descriptors = descriptors,
-      .tree = learn_word_tree(stacked(samples), settings.words,
+      .pictures = static_cast<int64_t>(samples.pictures),
+      .descriptors = descriptors.rows(),
+      .tree = learn_word_tree(descriptors, settings.words,
                               settings.tree ? kBranching : settings.words, seed, job)};
   codebook.restore();
   return codebook;

@@ -63,7 +63,7 @@ struct Codebook {
   uint64_t key = 0;
 
   // The scene has a picture.
-  Words words_of(const Scene& scene, const SceneContent& content, Job& job) const;
+  Words words_of(const Scene& scene, WorkingPicture& picture, Job& job) const;
 
   static void fields(auto& self, auto&& field) {
     field("recipe", self.recipe);
@@ -84,6 +84,9 @@ struct WordCache : Cache<Words> {
 // As Codebook::words_of(), or none without a picture. Any thread may call it.
 std::shared_ptr<const Words> cached_words(const Codebook& codebook, const Scene& scene,
                                           const SceneContent& content, WordCache& cache, Job& job);
+// The same, for a caller that has other uses for the picture.
+std::shared_ptr<const Words> cached_words(const Codebook& codebook, const Scene& scene,
+                                          WorkingPicture& picture, WordCache& cache, Job& job);
 
 // For each image that has a picture, a scene without regions. They are shuffled by name, so that
 // the first few are a fair sample. Fails if there is none.

@@ -11,12 +11,12 @@
 namespace scene::words {
 namespace {
 
-Descriptors describe_densely(const cv::Mat& rgb) {
+Descriptors describe_densely(WorkingPicture& picture) {
   // Neighbours still share half of their pixels.
   constexpr int kEvery = 2;
-  const cv::Mat grey = brightness_of(shrunk_to(rgb, kWordMapPixels));
-  const auto [grid, rows] = sift_grid(grey);
-  Descriptors found{.picture = grey.size(), .columns = (grid.size.width + kEvery - 1) / kEvery};
+  const auto& [grid, rows] = picture.sift();
+  Descriptors found{.picture = picture.rgb().size(),
+                    .columns = (grid.size.width + kEvery - 1) / kEvery};
   std::vector<Index> kept;
   for (int y = 0; y < grid.size.height; y += kEvery) {
     for (int x = 0; x < grid.size.width; x += kEvery) {
@@ -84,11 +84,11 @@ ByteMatrix describe_patches(const ScaleSpace& space, std::span<const Keypoint> k
 
 }  // namespace
 
-Descriptors describe(const cv::Mat& rgb, Detector detector, bool upright) {
-  if (detector == kDense) return describe_densely(rgb);
-  const cv::Mat grey = brightness_of(shrunk_to(rgb, kDescribedPixels));
+Descriptors describe(WorkingPicture& picture, Detector detector, bool upright) {
+  if (detector == kDense) return describe_densely(picture);
+  const cv::Mat grey = brightness_of(shrunk_to(picture.decoded().rgb, kDetailPixels));
   // As Lowe does, a small picture is enlarged, which finds its finest keypoints.
-  const double zoom = std::clamp(std::sqrt(1.0 * kDescribedPixels / grey.size().area()), 1.0, 2.0);
+  const double zoom = std::clamp(std::sqrt(1.0 * kDetailPixels / grey.size().area()), 1.0, 2.0);
   Descriptors found{.picture = {cvRound(grey.cols * zoom), cvRound(grey.rows * zoom)}};
   Matrix enlarged(found.picture.height, found.picture.width);
   cv::resize(grey, cv::Mat(found.picture, CV_32F, enlarged.data()), found.picture);

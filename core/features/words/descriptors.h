@@ -3,6 +3,7 @@
 #include <array>
 #include <opencv2/core.hpp>
 
+#include "core/features/classic/working_picture.h"
 #include "core/features/words/scale_space.h"
 
 namespace scene::words {
@@ -20,10 +21,7 @@ struct Descriptors {
   int32_t columns = 0;
 };
 
-// The picture needs no more pixels than this.
-constexpr int64_t kDescribedPixels = int64_t{640} * 640;
-
 // Unless they are `upright`, keypoints turn to their strongest gradient. Dense ones never do.
-Descriptors describe(const cv::Mat& rgb, Detector detector, bool upright);
+Descriptors describe(WorkingPicture& picture, Detector detector, bool upright);
 
 }  // namespace scene::words

@@ -3,9 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/archive/archive.h"
-#include "core/base/hash.h"
-#include "core/features/classic/word_map.h"
-#include "core/imaging/picture.h"
+#include "core/features/sampling.h"
 
 namespace scene::tagging {
 namespace {
@@ -60,19 +58,22 @@ DescriptorGrid colour_grid(const cv::Mat& rgb) {
   return found;
 }
 
-Descriptors descriptors_of(const SceneContent& content) {
+Descriptors descriptors_of(WorkingPicture& picture) {
   constexpr int kLevels = 3;
   static const Row roots = Row::LinSpaced(256, 0, 255).cwiseSqrt() / 48;
   const auto root = [](uint8_t value) { return roots(value); };
   const auto share = [](uint8_t value) { return static_cast<float>(value) / 200; };
   std::array<std::vector<Matrix>, kChannels.size()> parts;
-  cv::Mat rgb =
-      shrunk_to(decode_stored_picture(content.pixels, kWordMapPixels).rgb, kWordMapPixels);
-  for (int level = 0; level < kLevels; ++level) {
-    if (level > 0) rgb = shrunk_to(rgb, std::max<int64_t>(1, rgb.size().area() / 4));
-    const auto number = static_cast<float>(level);
-    parts[0].push_back(placed(sift_grid(brightness_of(rgb)), number, root));
-    parts[1].push_back(placed(colour_grid(rgb), number, share));
+  const auto add = [&](WorkingPicture& scaled, int level) {
+    parts[0].push_back(placed(scaled.sift(), static_cast<float>(level), root));
+    parts[1].push_back(placed(colour_grid(scaled.rgb()), static_cast<float>(level), share));
+  };
+  add(picture, 0);
+  cv::Mat rgb = picture.rgb();
+  for (int level = 1; level < kLevels; ++level) {
+    rgb = shrunk_to(rgb, std::max<int64_t>(1, rgb.size().area() / 4));
+    WorkingPicture smaller(rgb);
+    add(smaller, level);
   }
   return {stacked(parts[0]), stacked(parts[1])};
 }
@@ -80,21 +81,19 @@ Descriptors descriptors_of(const SceneContent& content) {
 std::vector<Appearance::Channel> learn_encoders(std::span<const Scene> scenes,
                                                 const ContentLoader& load, uint64_t seed,
                                                 Job& job) {
-  constexpr Index kSamples = 40'000;
-  std::array<std::vector<Matrix>, kChannels.size()> samples;
-  samples.fill(std::vector<Matrix>(scenes.size()));
-  job.begin("learning codebooks", scenes.size());
-  for_each_content(scenes, load, job, [&](size_t scene, const SceneContent& content) {
-    const Descriptors found = descriptors_of(content);
-    Random random(hash_of(seed, scene));
-    for (size_t channel = 0; channel < found.size(); ++channel)
-      samples[channel][scene] = sample_rows(found[channel], kSamples / std::ssize(scenes), random);
-  });
+  const auto draw = [](const Scene&, const SceneContent& content, Sampler& sample) {
+    WorkingPicture picture(content.pixels);
+    const auto [shapes, colours] = descriptors_of(picture);
+    return std::tuple{sample(shapes), sample(colours)};
+  };
+  auto [shapes, colours] =
+      sample_pictures<Matrix, Matrix>(scenes, load, {.rows = 40'000}, seed, job, draw).rows;
+  const Descriptors samples{std::move(shapes), std::move(colours)};
   std::vector<Appearance::Channel> channels(kChannels.size());
   job.for_each(channels.size(), [&](size_t channel) {
     const ChannelSizes& sizes = kChannels[channel];
     channels[channel].encoder =
-        learn_fisher_encoder(stacked(samples[channel]), sizes.descriptor, sizes.words, seed, job);
+        learn_fisher_encoder(samples[channel], sizes.descriptor, sizes.words, seed, job);
   });
   return channels;
 }
@@ -107,10 +106,11 @@ Index Appearance::length() const {
   return sum;
 }
 
-Row Appearance::features_of(const SceneContent& content) const {
+Row Appearance::features_of(WorkingPicture& picture) const {
   Row features(length());
   if (channels.empty()) return features;
-  const Descriptors found = descriptors_of(content);
+  WorkingPicture coarse(picture.bytes(), kWordMapPixels);
+  const Descriptors found = descriptors_of(recipe.version == 1 ? coarse : picture);
   float* next = features.data();
   for (size_t index = 0; index < channels.size(); ++index) {
     const Matrix part =
@@ -130,14 +130,11 @@ void Appearance::restore() const {
 }
 
 LearntAppearance learn_appearance(std::span<const Scene> scenes, const ContentLoader& load,
-                                  uint64_t seed, Job& job) {
-  constexpr size_t kCodebookPictures = 300;
+                                  uint64_t seed, Job& job, const PictureTask& seen) {
   // Fisher vectors are long, so only these are held, to learn the projections from.
   constexpr size_t kProjectionPictures = 5000;
   constexpr float kWhitening = 0.3F;
-  LearntAppearance learnt{
-      {learn_encoders(scenes.first(std::min(scenes.size(), kCodebookPictures)), load, seed, job)},
-      {}};
+  LearntAppearance learnt{{learn_encoders(scenes, load, seed, job)}, {}};
   std::vector<Appearance::Channel>& channels = learnt.appearance.channels;
   const auto held = scenes.first(std::min(scenes.size(), kProjectionPictures));
   std::vector<Matrix> vectors;
@@ -145,7 +142,9 @@ LearntAppearance learn_appearance(std::span<const Scene> scenes, const ContentLo
   for (const auto& channel : channels) vectors.emplace_back(held.size(), channel.encoder.length());
   job.begin("computing features", scenes.size());
   for_each_content(held, load, job, [&](size_t scene, const SceneContent& content) {
-    const Descriptors found = descriptors_of(content);
+    WorkingPicture picture(content.pixels);
+    seen(scene, content, picture);
+    const Descriptors found = descriptors_of(picture);
     for (size_t index = 0; index < channels.size(); ++index)
       vectors[index].row(static_cast<Index>(scene)) = channels[index].encoder.encode(found[index]);
   });
@@ -159,8 +158,10 @@ LearntAppearance learn_appearance(std::span<const Scene> scenes, const ContentLo
   learnt.features.conservativeResize(std::ssize(scenes), Eigen::NoChange);
   for_each_content(scenes.subspan(held.size()), load, job,
                    [&](size_t scene, const SceneContent& content) {
+                     WorkingPicture picture(content.pixels);
+                     seen(held.size() + scene, content, picture);
                      learnt.features.row(static_cast<Index>(held.size() + scene)) =
-                         learnt.appearance.features_of(content);
+                         learnt.appearance.features_of(picture);
                    });
   return learnt;
 }

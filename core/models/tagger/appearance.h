@@ -1,12 +1,16 @@
 #pragma once
 
+#include <functional>
+
 #include "core/corpus/scene.h"
+#include "core/features/classic/working_picture.h"
 #include "core/features/recipe.h"
 #include "core/learning/fisher.h"
 
 namespace scene::tagging {
 
-inline constexpr KnownRecipe kAppearanceRecipe{"appearance", 1};
+// Version 1 decoded a large JPEG more coarsely than the words do, and so could share no work.
+inline constexpr KnownRecipe kAppearanceRecipe{"appearance", 2};
 
 // What a whole picture looks like: Fisher vectors of dense descriptors, reduced by PCA.
 struct Appearance {
@@ -25,7 +29,7 @@ struct Appearance {
   FeatureRecipe<kAppearanceRecipe> recipe = {};
 
   Index length() const;
-  Row features_of(const SceneContent& content) const;
+  Row features_of(WorkingPicture& picture) const;
 
   static void fields(auto& self, auto&& field) {
     field("recipe", self.recipe);
@@ -40,8 +44,12 @@ struct LearntAppearance {
   Matrix features;
 };
 
-// Learns from the first of these scenes, which all have pictures.
+// Is given a scene's number, with its content and its picture.
+using PictureTask = std::function<void(size_t, const SceneContent&, WorkingPicture&)>;
+
+// Learns from the first of these scenes, which all have pictures. `seen` is called once for each
+// scene, from any thread.
 LearntAppearance learn_appearance(std::span<const Scene> scenes, const ContentLoader& load,
-                                  uint64_t seed, Job& job);
+                                  uint64_t seed, Job& job, const PictureTask& seen);
 
 }  // namespace scene::tagging

@@ -5,8 +5,7 @@
 namespace scene::tagging {
 namespace {
 
-Row scores_of(const Tagger& tagger, const Document& histogram, const SceneContent& content,
-              int fold) {
+Row scores_of(const Tagger& tagger, const Document& histogram, WorkingPicture& picture, int fold) {
   if (tagger.inputs.empty()) {
     const std::span all(tagger.label_topics);
     const auto chosen = fold < tagger.folds.folds ? all.subspan(fold, 1) : all;
@@ -17,7 +16,7 @@ Row scores_of(const Tagger& tagger, const Document& histogram, const SceneConten
   const Inputs& inputs = tagger.inputs.front();
   return tagger.classifier.logits(
       inputs.join(mixture_of(inputs.topics, tagger.settings.pairs, histogram),
-                  inputs.appearance.features_of(content)),
+                  inputs.appearance.features_of(picture)),
       fold);
 }
 
@@ -37,10 +36,11 @@ void Inputs::restore() const {
 Row Tagger::probabilities(const Scene& scene, const SceneContent& content, words::WordCache& cache,
                           Job& job) const {
   if (content.pixels.empty()) return (labels.count_row().array() + 0.5F) / (images + 1.0F);
+  WorkingPicture picture(content.pixels);
   const Row scores = scores_of(
       *this,
-      words::histogram(*words::cached_words(codebook, scene, content, cache, job), settings.graph),
-      content, folds.fold_of(ImageKey::of(scene, content)));
+      words::histogram(*words::cached_words(codebook, scene, picture, cache, job), settings.graph),
+      picture, folds.fold_of(ImageKey::of(scene, content)));
   const Row log_odds = scores.cwiseProduct(calibration.row(0)) + calibration.row(1);
   require_intact(log_odds.allFinite(), "its weights overflow");
   // Short of where a float would round to certainty.

@@ -56,27 +56,43 @@ class Trainer {
         codebook != nullptr
             ? *codebook
             : words::train_codebook(scenes_, load_, settings_.codebook, settings_.seed, job_);
-    count_words(cache);
+    LearntAppearance looks = read_pictures(cache);
     if (settings_.classifier == kAuthorTopic) {
       learn_labels_as_authors();
     } else {
-      learn_classifier(learn_inputs());
+      learn_classifier(learn_inputs(std::move(looks)));
     }
     calibrate();
     return std::move(tagger_);
   }
 
  private:
-  void count_words(words::WordCache& cache) {
+  // Words and appearance are found in one pass, since they start from the same descriptors.
+  LearntAppearance read_pictures(words::WordCache& cache) {
     histograms_.resize(scenes_.size());
     std::vector<ImageKey> keys(scenes_.size());
-    job_.begin("counting words", scenes_.size());
-    for_each_content(scenes_, load_, job_, [&](size_t image, const SceneContent& content) {
+    const auto count_words = [&](size_t image, const SceneContent& content,
+                                 WorkingPicture& picture) {
       keys[image] = ImageKey::of(scenes_[image], content);
       histograms_[image] = words::histogram(
-          *words::cached_words(tagger_.codebook, scenes_[image], content, cache, job_),
+          *words::cached_words(tagger_.codebook, scenes_[image], picture, cache, job_),
           settings_.graph);
-    });
+    };
+    LearntAppearance looks{{}, Matrix(tagger_.images, 0)};
+    if (settings_.appearance) {
+      looks = learn_appearance(scenes_, load_, settings_.seed, job_, count_words);
+    } else {
+      job_.begin("counting words", scenes_.size());
+      for_each_content(scenes_, load_, job_, [&](size_t image, const SceneContent& content) {
+        WorkingPicture picture(content.pixels);
+        count_words(image, content, picture);
+      });
+    }
+    deal_folds(keys);
+    return looks;
+  }
+
+  void deal_folds(std::span<const ImageKey> keys) {
     tagger_.folds = FoldMap::deal(keys, settings_.folds);
     inside_.resize(settings_.folds);
     outside_.resize(settings_.folds);
@@ -100,7 +116,7 @@ class Trainer {
     }
   }
 
-  Matrix learn_inputs() {
+  Matrix learn_inputs(LearntAppearance looks) {
     Inputs& inputs = tagger_.inputs.emplace_back();
     inputs.topics = learn_topics(histograms_, settings_, job_);
     Matrix mixtures(tagger_.images, settings_.topics);
@@ -113,10 +129,8 @@ class Trainer {
     inputs.scale =
         ((mixtures.cwiseSqrt().rowwise() - inputs.mean).array().square().colwise().mean() + 1e-4F)
             .rsqrt();
-    LearntAppearance learnt{{}, Matrix(tagger_.images, 0)};
-    if (settings_.appearance) learnt = learn_appearance(scenes_, load_, settings_.seed, job_);
-    inputs.appearance = std::move(learnt.appearance);
-    return inputs.join(mixtures, learnt.features);
+    inputs.appearance = std::move(looks.appearance);
+    return inputs.join(mixtures, looks.features);
   }
 
   Network fit_linear(const Matrix& inputs, const Matrix& present) {
