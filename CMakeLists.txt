@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(scene VERSION 0.1.0 LANGUAGES CXX
+project(scene VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "SQLite extension that labels and audits annotated image corpora")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

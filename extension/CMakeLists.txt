@@ -1,12 +1,22 @@
 find_package(SQLite3 3.40 REQUIRED)
 
-set(SCENE_SCHEMA_SQL "")
-foreach(part tables import)
-  set(path ${PROJECT_SOURCE_DIR}/sql/${part}.sql)
-  file(READ ${path} text)
-  string(APPEND SCENE_SCHEMA_SQL "${text}")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
-endforeach()
+# Sets a variable to the text of these files of sql/.
+function(read_sql variable)
+  set(script "")
+  foreach(part ${ARGN})
+    set(path ${PROJECT_SOURCE_DIR}/sql/${part}.sql)
+    file(READ ${path} text)
+    string(APPEND script "${text}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  endforeach()
+  set(${variable} "${script}" PARENT_SCOPE)
+endfunction()
+read_sql(Tables tables)
+read_sql(Records records)
+read_sql(Triggers derived pictures guards history undo import merge removals)
+read_sql(Migration2Triggers migrations/2-triggers)
+read_sql(Migration2Tables migrations/2-tables)
+read_sql(Migration2Rows migrations/2-rows)
 configure_file(store/schema_sql.h.in schema_sql.h @ONLY)
 
 add_library(scene_sqlite INTERFACE)
@@ -19,7 +29,7 @@ set_source_files_properties(store/schema.cc PROPERTIES INCLUDE_DIRECTORIES ${CMA
 set_source_files_properties(functions/version.cc PROPERTIES
   COMPILE_DEFINITIONS SCENE_VERSION="${PROJECT_VERSION}")
 
-add_library(scene MODULE entry.cc progress_hook.cc ${layer_objects})
+add_library(scene MODULE entry.cc picture_folder.cc progress_hook.cc ${layer_objects})
 set_target_properties(scene PROPERTIES
   PREFIX ""
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
@@ -31,7 +41,8 @@ target_link_options(scene PRIVATE
 
 # The static library is the same objects and OpenCV, linked into one object in which only the C
 # interface is global. So an app's own OpenCV, BLAS or extensions never meet ours.
-set(interface sqlite3_scene_init sqlite3_scene_restricted_init sqlite3_scene_progress)
+set(interface sqlite3_scene_init sqlite3_scene_restricted_init sqlite3_scene_progress
+  sqlite3_scene_picture_folder)
 list(TRANSFORM interface PREPEND --undefined= OUTPUT_VARIABLE roots)
 list(TRANSFORM interface PREPEND --keep-global-symbol= OUTPUT_VARIABLE kept)
 add_custom_command(OUTPUT sealed.o

@@ -38,6 +38,7 @@ void register_functions(sqlite3* db, Access access) {
       check(register_table_function(connection, std::move(function)));
   }
   check(sqlite3_scene_progress(db, nullptr, nullptr));
+  check(sqlite3_scene_picture_folder(db, access == Access::kFull ? "/" : nullptr));
 }
 
 int enter(sqlite3* db, char** message, const sqlite3_api_routines* api, Access access) {

@@ -23,6 +23,12 @@ int sqlite3_scene_progress(sqlite3* db,
                                            sqlite3_int64 total),
                            void* context);
 
+/* Lets this connection read linked pictures below `folder`, and nowhere else. Null allows none,
+   which is how the restricted entry point starts. The full one starts with "/".
+
+   Call it once the extension is registered, while no statement runs. Returns a result code. */
+int sqlite3_scene_picture_folder(sqlite3* db, const char* folder);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,20 +1,21 @@
 -- The stored tables. Nothing here calls the extension, so any SQLite tool can open the file.
--- Foreign keys are the host's to switch on, so the deletes that follow from them are triggers.
+-- No id is used twice, so whatever names a row by its id can never mean another.
 -- A column named attributes has a JSON object of whatever else a data set says, kept for export.
 
 CREATE TABLE scene_meta(
   key TEXT PRIMARY KEY NOT NULL,
   value NOT NULL
 ) WITHOUT ROWID;
-INSERT INTO scene_meta VALUES ('schema_version', 1);
+INSERT INTO scene_meta VALUES ('schema_version', 2);
 
--- The files that were imported, and which of their rows.
+-- The data sets that were imported. A digest is given once, and stays when the files change or move.
 CREATE TABLE scene_origin(
-  id INTEGER PRIMARY KEY,
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
   path TEXT NOT NULL UNIQUE,
   digest TEXT NOT NULL UNIQUE,
   attributes TEXT
 );
+-- The rows that schema 1 imported. Only a migrated database has any.
 CREATE TABLE scene_origin_row(
   origin_id INTEGER NOT NULL,
   number INTEGER NOT NULL,
@@ -23,7 +24,7 @@ CREATE TABLE scene_origin_row(
 ) WITHOUT ROWID;
 
 CREATE TABLE scene_image(
-  id INTEGER PRIMARY KEY,
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
   name TEXT NOT NULL UNIQUE,
   split TEXT,
   width INTEGER,
@@ -31,7 +32,7 @@ CREATE TABLE scene_image(
   origin_id INTEGER,
   attributes TEXT,
   CONSTRAINT "attributes are a JSON object"
-    CHECK (attributes IS NULL OR json_valid(attributes) AND attributes GLOB '{*'),
+    CHECK (attributes IS NULL OR attributes GLOB '{*'),
   CONSTRAINT "an image's width and height are positive numbers"
     CHECK (width > 0 AND width <= 1e9 AND height > 0 AND height <= 1e9)
 );
@@ -44,7 +45,7 @@ CREATE TABLE scene_pixels(
 );
 
 CREATE TABLE scene_region(
-  id INTEGER PRIMARY KEY,
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
   image_id INTEGER NOT NULL,
   x REAL NOT NULL,
   y REAL NOT NULL,
@@ -59,7 +60,7 @@ CREATE TABLE scene_region(
   polygon TEXT,
   mask TEXT,
   CONSTRAINT "attributes are a JSON object"
-    CHECK (attributes IS NULL OR json_valid(attributes) AND attributes GLOB '{*'),
+    CHECK (attributes IS NULL OR attributes GLOB '{*'),
   CONSTRAINT "a box is four numbers, with w and h not negative" CHECK (
     x BETWEEN -1e10 AND 1e10 AND y BETWEEN -1e10 AND 1e10
     AND w BETWEEN 0 AND 1e10 AND h BETWEEN 0 AND 1e10)
@@ -67,13 +68,13 @@ CREATE TABLE scene_region(
 CREATE INDEX scene_region_by_image ON scene_region(image_id, source, origin_id);
 
 CREATE TABLE scene_label(
-  id INTEGER PRIMARY KEY,
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
   name TEXT NOT NULL UNIQUE,
   number INTEGER,
   origin_id INTEGER,
   attributes TEXT,
   CONSTRAINT "attributes are a JSON object"
-    CHECK (attributes IS NULL OR json_valid(attributes) AND attributes GLOB '{*'),
+    CHECK (attributes IS NULL OR attributes GLOB '{*'),
   CONSTRAINT "a label's name is not empty" CHECK (name <> '')
 );
 
@@ -86,8 +87,9 @@ CREATE TABLE scene_annotation(
   source TEXT,
   attributes TEXT,
   origin_id INTEGER,
+  annotation_id INTEGER PRIMARY KEY AUTOINCREMENT,
   CONSTRAINT "attributes are a JSON object"
-    CHECK (attributes IS NULL OR json_valid(attributes) AND attributes GLOB '{*'),
+    CHECK (attributes IS NULL OR attributes GLOB '{*'),
   CONSTRAINT "a score is a number" CHECK (score BETWEEN -1e308 AND 1e308)
 );
 CREATE INDEX scene_annotation_by_image ON scene_annotation(image_id, region_id);
@@ -149,53 +151,3 @@ FROM scene_annotation AS a
 JOIN scene_image AS i ON i.id = a.image_id
 JOIN scene_label AS l ON l.id = a.label_id
 WHERE a.region_id IS NULL;
-
-CREATE TRIGGER scene_region_deleted AFTER DELETE ON scene_region BEGIN
-  DELETE FROM scene_annotation WHERE image_id = OLD.image_id AND region_id = OLD.id;
-  DELETE FROM scene_flaw WHERE image_id = OLD.image_id AND region_id = OLD.id;
-  DELETE FROM scene_checked WHERE image_id = OLD.image_id AND region_id = OLD.id;
-  DELETE FROM scene_feature WHERE region_id = OLD.id;
-END;
-
-CREATE TRIGGER scene_region_moved AFTER UPDATE OF image_id ON scene_region BEGIN
-  UPDATE scene_annotation SET image_id = NEW.image_id
-  WHERE image_id = OLD.image_id AND region_id = OLD.id;
-  DELETE FROM scene_checked WHERE image_id = OLD.image_id AND region_id = OLD.id
-    AND image_id <> NEW.image_id;
-  UPDATE scene_flaw SET image_id = NEW.image_id WHERE image_id = OLD.image_id AND region_id = OLD.id;
-END;
-
--- Without an outline, the stated area was that of the old box.
-CREATE TRIGGER scene_region_resized AFTER UPDATE OF w, h ON scene_region
-WHEN (NEW.w, NEW.h) <> (OLD.w, OLD.h) AND NEW.area = OLD.area
-  AND coalesce(NEW.polygon, NEW.mask) IS NULL
-BEGIN
-  UPDATE scene_region SET area = NULL WHERE id = NEW.id;
-END;
-
-CREATE TRIGGER scene_image_deleted AFTER DELETE ON scene_image BEGIN
-  DELETE FROM scene_region WHERE image_id = OLD.id;
-  DELETE FROM scene_annotation WHERE image_id = OLD.id;
-  DELETE FROM scene_flaw WHERE image_id = OLD.id;
-  DELETE FROM scene_checked WHERE image_id = OLD.id;
-  DELETE FROM scene_pixels WHERE image_id = OLD.id;
-END;
-
-CREATE TRIGGER scene_label_deleted AFTER DELETE ON scene_label BEGIN
-  DELETE FROM scene_annotation WHERE label_id = OLD.id;
-END;
-
--- Takes an import back. Images and labels stay where something else still uses them.
-CREATE TRIGGER scene_origin_deleted AFTER DELETE ON scene_origin BEGIN
-  DELETE FROM scene_origin_row WHERE origin_id = OLD.id;
-  DELETE FROM scene_region WHERE origin_id = OLD.id;
-  DELETE FROM scene_annotation WHERE origin_id = OLD.id;
-  DELETE FROM scene_flaw WHERE origin_id = OLD.id;
-  DELETE FROM scene_image WHERE origin_id = OLD.id
-    AND id NOT IN (SELECT image_id FROM scene_region)
-    AND id NOT IN (SELECT image_id FROM scene_annotation);
-  UPDATE scene_image SET origin_id = NULL, attributes = NULL WHERE origin_id = OLD.id;
-  DELETE FROM scene_label WHERE origin_id = OLD.id
-    AND id NOT IN (SELECT label_id FROM scene_annotation);
-  UPDATE scene_label SET origin_id = NULL, number = NULL, attributes = NULL WHERE origin_id = OLD.id;
-END;

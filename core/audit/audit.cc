@@ -82,7 +82,7 @@ void check_pictures(const Audit& audit, const Query& query, Findings& findings) 
   std::vector<SummarisedImage> images = summarise_pictures(audit);
   Findings found;
   check_quality(images, query, found);
-  if (of_copies) check_copies(std::move(images), query, found, audit.job);
+  if (of_copies) check_copies(std::move(images), query, audit.records.verdicts(), found, audit.job);
   for (Finding& finding : found) {
     if (std::ranges::binary_search(chosen, finding.image_id))
       findings.push_back(std::move(finding));

@@ -79,8 +79,8 @@ std::vector<Pair> candidate_pairs(std::span<const SummarisedImage> images, Job& 
 
 }  // namespace
 
-void check_copies(std::vector<SummarisedImage> images, const Query& query, Findings& findings,
-                  Job& job) {
+void check_copies(std::vector<SummarisedImage> images, const Query& query, const Verdicts& verdicts,
+                  Findings& findings, Job& job) {
   std::erase_if(images, [](const SummarisedImage& image) { return image.picture->is_blank(); });
   std::ranges::sort(images, {}, [](const SummarisedImage& image) {
     return std::pair(image.split != "train", image.id);
@@ -96,6 +96,7 @@ void check_copies(std::vector<SummarisedImage> images, const Query& query, Findi
     const bool leaks =
         copy.split != original.split && !copy.split.empty() && !original.split.empty();
     const Kind kind = leaks ? kSplitLeak : kDuplicateImage;
+    if (verdicts.covers_copy(kind, copy.id, original.arrival)) continue;
     if (!query.wants(kind, score) || score <= best[{later, kind}].score) continue;
     best[{later, kind}] = {.kind = kind,
                            .score = score,

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/audit/finding.h"
+#include "core/audit/verdicts.h"
 #include "core/base/job.h"
 #include "core/imaging/summary.h"
 
@@ -15,6 +16,8 @@ struct SummarisedImage {
   std::string name;
   std::string split;
   uint64_t digest = 0;
+  // Pictures are numbered as they come into the database.
+  int64_t arrival = 0;
   std::shared_ptr<const PictureSummary> picture = {};
 };
 
@@ -22,7 +25,7 @@ struct SummarisedImage {
 void check_quality(std::span<const SummarisedImage> images, const Query& query, Findings& findings);
 
 // Each picture that repeats one before it: in train if the other is not, or else with a lower id.
-void check_copies(std::vector<SummarisedImage> images, const Query& query, Findings& findings,
-                  Job& job);
+void check_copies(std::vector<SummarisedImage> images, const Query& query, const Verdicts& verdicts,
+                  Findings& findings, Job& job);
 
 }  // namespace scene::audit

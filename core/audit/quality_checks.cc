@@ -29,7 +29,7 @@ void check_quality(std::span<const SummarisedImage> images, const Query& query,
   const double dark = std::min(45.0, 0.35 * median_of(images, &PictureSummary::highlight));
   const double blurred =
       std::clamp(0.35 * median_of(images, &PictureSummary::sharpness), 1e-3, 0.6);
-  for (const auto& [id, name, split, digest, picture] : images) {
+  for (const auto& [id, name, split, digest, arrival, picture] : images) {
     std::pair<double, std::string> worst;
     if (!picture->damage.empty()) {
       worst = {1, "the picture cannot be decoded: " + picture->damage};

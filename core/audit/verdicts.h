@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 #include <tuple>
 
 #include "core/audit/finding.h"
@@ -11,8 +11,20 @@ namespace scene::audit {
 class Verdicts {
  public:
   // Of the finding, only its kind, image_id, region_id, label and suggestion are read.
-  void add(const Finding& checked) { checked_.insert(key_of(checked)); }
-  bool covers(const Finding& finding) const { return checked_.contains(key_of(finding)); }
+  // `newest_picture` is the arrival of the last picture that the database had then.
+  void add(const Finding& checked, int64_t newest_picture) {
+    checked_.emplace(key_of(checked), newest_picture);
+  }
+  // The findings about copies are left to covers_copy(), before the best partner is chosen.
+  bool covers(const Finding& finding) const {
+    return finding.kind != kDuplicateImage && finding.kind != kSplitLeak &&
+           checked_.contains(key_of(finding));
+  }
+  // Nobody has looked at a partner that came after the verdict.
+  bool covers_copy(Kind kind, int64_t image_id, int64_t arrival_of_partner) const {
+    const auto found = checked_.find({kind, image_id, std::nullopt, "", ""});
+    return found != checked_.end() && arrival_of_partner <= found->second;
+  }
 
  private:
   using Key =
@@ -25,7 +37,7 @@ class Verdicts {
             says_what ? finding.suggestion : ""};
   }
 
-  std::set<Key> checked_;
+  std::map<Key, int64_t> checked_;
 };
 
 }  // namespace scene::audit

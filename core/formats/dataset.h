@@ -39,6 +39,9 @@ struct DatasetObject {
   std::string source;
   std::string attributes;
   std::string flaw;
+  // Its line in a text file, or its position in the file's list, from 1. Zero where that is its
+  // position among the image's objects.
+  size_t place = 0;
 };
 
 struct DatasetImage {
@@ -46,6 +49,10 @@ struct DatasetImage {
   std::string split;
   // Empty if none was found.
   fs::path picture;
+  // The file that describes this image alone, if the format has one.
+  fs::path file;
+  // In a file of many images: its name there, before its picture was looked for.
+  std::string stated_name;
   // Set if `picture` is an annotation file with the picture inside it.
   std::string (*extract_picture)(const fs::path& file) = nullptr;
   // The frame of the objects; zero if the format does not state it.
@@ -67,6 +74,8 @@ struct Dataset {
   std::string attributes;
   // Those that belong to no image.
   std::vector<std::string> flaws;
+  // Those that it declares, and whose folder or list is not there.
+  std::vector<std::string> missing_splits;
 };
 
 }  // namespace scene::formats

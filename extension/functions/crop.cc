@@ -6,7 +6,7 @@
 #include "extension/functions/functions.h"
 #include "extension/functions/shared/look.h"
 #include "extension/store/schema.h"
-#include "extension/store/stored_corpus.h"
+#include "extension/store/stored_pictures.h"
 
 namespace scene::sql {
 namespace {
@@ -25,13 +25,13 @@ Value crop(Connection& connection, const Arguments& arguments) {
   const int64_t id = arguments.integer(0, "the id of a region");
   const Statement snapshot = open_snapshot(connection.db);
   Statement found(connection.db,
-                  "SELECT x, y, w, h, width, height, data FROM main.scene_region AS r "
-                  "JOIN main.scene_image AS i ON i.id = r.image_id "
-                  "LEFT JOIN main.scene_pixels AS p ON p.image_id = i.id WHERE r.id = ?");
+                  "SELECT x, y, w, h, width, height, i.id FROM main.scene_region AS r "
+                  "JOIN main.scene_image AS i ON i.id = r.image_id WHERE r.id = ?");
   if (!found.start({id}).step()) fail("no region has the id ", id);
   const Box box{found.real(0), found.real(1), found.real(2), found.real(3)};
   const Scene scene{.image = {}, .width = found.real(4), .height = found.real(5)};
-  const std::string_view pixels = found.bytes(6);
+  const std::string pixels =
+      StoredPictures(connection.db, snapshot.integer(0)).bytes(found.integer(6));
   if (pixels.empty()) return {};
   const uint64_t key = hash_of(pixels, scene.width, scene.height);
   auto& decoded = connection.kept<CanvasCache>();

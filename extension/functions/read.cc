@@ -1,12 +1,15 @@
 #include <algorithm>
-#include <span>
 
+#include "core/base/hash.h"
 #include "core/base/options.h"
 #include "core/formats/read/reader.h"
 #include "core/formats/read/settle.h"
+#include "core/merge/reading.h"
 #include "extension/binding/watched_job.h"
 #include "extension/functions/functions.h"
 #include "extension/store/schema.h"
+#include "extension/store/stored_memory.h"
+#include "extension/store/stored_pictures.h"
 
 namespace scene::sql {
 namespace {
@@ -47,9 +50,7 @@ Value side_or_null(double side) { return side > 0 ? whole_or_real(side) : Value(
 // Without the source that a file was read under.
 std::vector<std::filesystem::path> imported_files(sqlite3* db) {
   std::vector<std::filesystem::path> files;
-  if (!has_schema(db)) return files;
-  for (Statement origins(db, "SELECT path FROM main.scene_origin"); origins.step();) {
-    const std::string origin = origins.text(0);
+  for (const auto& [origin, digest] : imported_origins(db)) {
     const size_t end = origin.find(".json#");
     const std::filesystem::path file =
         end == std::string::npos ? origin : origin.substr(0, end) + ".json";
@@ -61,7 +62,9 @@ std::vector<std::filesystem::path> imported_files(sqlite3* db) {
 struct ReadOptions {
   ReadOptions(const TableCall& call, Options options)
       : split(options.text("split")),
-        source(options.text("source").value_or("")),
+        reading{.source = options.text("source").value_or(""),
+                .links_pictures = options.choice("pictures", "store", {"store", "link"}) == "link",
+                .database_folder = folder_of_database(call.connection.db)},
         threads(options.threads()) {
     std::vector<std::string> formats = formats::format_names();
     formats.emplace_back("auto");
@@ -74,119 +77,114 @@ struct ReadOptions {
   }
 
   std::optional<std::string> split;
-  std::string source;
+  merge::ReadingOptions reading;
   int threads;
   formats::Request request;
 };
 
+std::vector<Dataset> read_datasets(const ReadOptions& options, Job& job) {
+  std::vector<Dataset> datasets = formats::read_datasets(options.request, job);
+  for (Dataset& dataset : datasets) {
+    for (DatasetImage& image : dataset.images) image.split = options.split.value_or(image.split);
+  }
+  return datasets;
+}
+
+bool is_importing(sqlite3* db) {
+  for (sqlite3_stmt* statement = nullptr;
+       (statement = sqlite3_next_stmt(db, statement)) != nullptr;) {
+    const char* sql = sqlite3_sql(statement);
+    if (sql != nullptr && sqlite3_stmt_busy(statement) != 0 &&
+        sqlite3_stmt_readonly(statement) == 0 && sqlite3_strlike("%scene_import%", sql, 0) == 0)
+      return true;
+  }
+  return false;
+}
+
+// The trigger of schema 1 takes no tickets, but one digest for each origin. Empty in a later
+// schema.
+std::map<std::string, std::string> schema_1_digests(sqlite3* db,
+                                                    const std::vector<Dataset>& datasets,
+                                                    const merge::ReadingOptions& options) {
+  std::map<std::string, std::string> digests;
+  if (!has_schema(db) || schema_version(db) > 1) return digests;
+  constexpr const char* kAdvice =
+      " needs schema 2, and this database has schema 1; run SELECT scene_init() first";
+  if (options.links_pictures) fail("linking pictures", kAdvice);
+  const std::map<std::string, std::string> imported = imported_origins(db);
+  for (const Dataset& dataset : datasets) {
+    const std::string path = merge::path_of_origin(dataset, options.source);
+    digests[path] = hex_of(formats::digest_of(dataset, options.source));
+    // That trigger would advise deleting the origin, with all the work on it.
+    if (imported.contains(path) && imported.at(path) != digests[path] && is_importing(db))
+      fail("'", path, "' has changed since it was imported. Merging it", kAdvice);
+  }
+  return digests;
+}
+
+void describe_object(const DatasetObject& object, Values& values) {
+  if (object.box) {
+    values[kX] = object.box->x;
+    values[kY] = object.box->y;
+    values[kW] = object.box->w;
+    values[kH] = object.box->h;
+  }
+  values[kLabel] = text_or_null(object.label);
+  values[kScore] = or_null(object.score);
+  values[kSource] = text_or_null(object.source);
+  values[kPolygon] = text_or_null(object.polygon);
+  values[kMask] = text_or_null(object.mask);
+  values[kArea] = or_null(object.area);
+  values[kCrowd] = static_cast<int64_t>(object.crowd);
+}
+
 class ReadScan : public Scan {
  public:
   explicit ReadScan(const TableCall& call)
-      : options_(call, Options(call.arguments.options(1))),
-        job_(call.connection.db, options_.threads),
-        datasets_(formats::read_datasets(options_.request, job_)) {
-    size_t images = 0;
-    for (const Dataset& dataset : datasets_) images += dataset.images.size();
-    job_.begin("reading pictures", images);
-  }
+      : ReadScan(call.connection.db, ReadOptions(call, Options(call.arguments.options(1)))) {}
 
   bool produce(std::vector<Values>& rows) override {
-    Dataset& dataset = datasets_[dataset_];
-    if (next_image_ == 0) add_opening_rows(dataset, rows);
-    const auto batch = next_batch(dataset);
-    std::vector<std::string> pixels(batch.size());
-    job_.for_each(batch.size(), [&](size_t index) {
-      pixels[index] = formats::settle_image(batch[index]);
-      job_.advance();
-    });
+    const bool has_more =
+        reading_->next([&](merge::Row row) { rows.push_back(values_of(std::move(row))); });
     job_.clear_progress();
-    for (size_t index = 0; index < batch.size(); ++index)
-      add_image_rows(std::move(batch[index]), std::move(pixels[index]), rows);
-    if (next_image_ == dataset.images.size()) {
-      next_image_ = 0;
-      ++dataset_;
-    }
-    return dataset_ < datasets_.size();
+    return has_more;
   }
 
  private:
-  std::span<DatasetImage> next_batch(Dataset& dataset) {
-    constexpr size_t kBatchImages = 256;
-    constexpr size_t kBatchBytes = size_t{64} << 20;
-    const size_t first = next_image_;
-    for (size_t bytes = 0; next_image_ < dataset.images.size() &&
-                           next_image_ < first + kBatchImages && bytes < kBatchBytes;) {
-      std::error_code missing;
-      const size_t size =
-          std::filesystem::file_size(dataset.images[next_image_++].picture, missing);
-      bytes += missing ? 0 : size;
+  ReadScan(sqlite3* db, const ReadOptions& options)
+      : job_(db, options.threads), memory_(memory_of(db)) {
+    std::vector<Dataset> datasets = read_datasets(options, job_);
+    digests_ = schema_1_digests(db, datasets, options.reading);
+    reading_ =
+        std::make_unique<merge::Reading>(std::move(datasets), options.reading, *memory_, job_);
+  }
+
+  Values values_of(merge::Row row) const {
+    Values values(kColumnCount);
+    if (row.image != nullptr) {
+      values[kImage] = row.image->name;
+      values[kSplit] = text_or_null(row.image->split);
+      values[kWidth] = side_or_null(row.image->width);
+      values[kHeight] = side_or_null(row.image->height);
     }
-    return std::span(dataset.images).subspan(first, next_image_ - first);
-  }
-
-  Values& add_row(std::vector<Values>& rows) {
-    Values& row = rows.emplace_back(kColumnCount);
-    row[kOrigin] = origin_;
-    row[kOriginDigest] = digest_;
-    row[kOriginRow] = ++row_number_;
-    return row;
-  }
-
-  void add_opening_rows(Dataset& dataset, std::vector<Values>& rows) {
-    for (DatasetImage& image : dataset.images) image.split = options_.split.value_or(image.split);
-    // Under another source, the same file is another import.
-    origin_ = dataset.origin.string() + (options_.source.empty() ? "" : "#" + options_.source);
-    digest_ = formats::digest_of(dataset, options_.source);
-    row_number_ = 0;
-    if (!dataset.attributes.empty()) add_row(rows)[kAttributes] = dataset.attributes;
-    for (const auto& [name, number, attributes] : dataset.labels) {
-      Values& row = add_row(rows);
-      row[kLabel] = name;
-      row[kLabelNumber] = or_null(number);
-      row[kAttributes] = text_or_null(attributes);
+    if (row.object != nullptr) describe_object(*row.object, values);
+    if (row.label != nullptr) {
+      values[kLabel] = row.label->name;
+      values[kLabelNumber] = or_null(row.label->number);
     }
-    for (const std::string& flaw : dataset.flaws) add_row(rows)[kFlaw] = flaw;
+    if (!row.pixels.empty()) values[kPixels] = Blob{std::move(row.pixels)};
+    values[kAttributes] = text_or_null(row.attributes);
+    values[kFlaw] = text_or_null(row.flaw);
+    values[kOrigin] = row.origin;
+    values[kOriginDigest] = digests_.empty() ? row.ticket.text() : digests_.at(row.origin);
+    values[kOriginRow] = row.number;
+    return values;
   }
 
-  void add_image_rows(DatasetImage image, std::string pixels, std::vector<Values>& rows) {
-    const auto add_row_of_image = [&](const auto& described) -> Values& {
-      Values& row = add_row(rows);
-      row[kImage] = image.name;
-      row[kSplit] = text_or_null(image.split);
-      row[kWidth] = side_or_null(image.width);
-      row[kHeight] = side_or_null(image.height);
-      row[kAttributes] = text_or_null(described.attributes);
-      row[kFlaw] = text_or_null(described.flaw);
-      return row;
-    };
-    add_row_of_image(image)[kPixels] = pixels.empty() ? Value() : Blob{std::move(pixels)};
-    for (DatasetObject& object : image.objects) {
-      Values& row = add_row_of_image(object);
-      if (object.box) {
-        row[kX] = object.box->x;
-        row[kY] = object.box->y;
-        row[kW] = object.box->w;
-        row[kH] = object.box->h;
-      }
-      row[kLabel] = text_or_null(object.label);
-      row[kScore] = or_null(object.score);
-      const bool has_two_sources = !options_.source.empty() && !object.source.empty();
-      row[kSource] = text_or_null(options_.source + (has_two_sources ? "/" : "") + object.source);
-      if (!object.polygon.empty()) row[kPolygon] = std::move(object.polygon);
-      row[kMask] = text_or_null(object.mask);
-      row[kArea] = or_null(object.area);
-      row[kCrowd] = static_cast<int64_t>(object.crowd);
-    }
-  }
-
-  ReadOptions options_;
   WatchedJob job_;
-  std::vector<Dataset> datasets_;
-  size_t dataset_ = 0;
-  size_t next_image_ = 0;
-  std::string origin_;
-  std::string digest_;
-  int64_t row_number_ = 0;
+  std::unique_ptr<merge::Memory> memory_;
+  std::map<std::string, std::string> digests_;
+  std::unique_ptr<merge::Reading> reading_;
 };
 
 }  // namespace

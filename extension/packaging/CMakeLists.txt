@@ -10,7 +10,7 @@ install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/THIRD_PARTY.md
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/scene)
 configure_file(scene-config.cmake.in scene-config.cmake @ONLY)
-write_basic_package_version_file(scene-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(scene-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT scene-targets NAMESPACE scene:: DESTINATION ${config_folder})
 install(FILES
   ${CMAKE_CURRENT_BINARY_DIR}/scene-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/scene-config-version.cmake

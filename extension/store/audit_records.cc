@@ -1,16 +1,24 @@
 #include "extension/store/audit_records.h"
-
-#include "core/base/hash.h"
+#include "core/base/text.h"
+#include "extension/store/schema.h"
+#include "extension/store/stored_pictures.h"
 
 namespace scene::sql {
 
 std::vector<audit::SummarisedImage> AuditRecords::pictures(Job& job) {
   std::vector<audit::SummarisedImage> images;
-  Statement listed(db_,
-                   "SELECT id, name, split, data FROM main.scene_image "
-                   "JOIN main.scene_pixels ON image_id = id ORDER BY id");
-  for (job.begin("listing pictures", 0); listed.step(); job.checkpoint())
-    images.push_back({listed.integer(0), listed.text(1), listed.text(2), hash_of(listed.bytes(3))});
+  const int64_t version = schema_version(db_);
+  StoredPictures pictures(db_, version);
+  Statement listed(db_, concat("SELECT id, name, split, ", version == 1 ? "0" : "arrival",
+                               " FROM main.scene_image JOIN ", pictures.table(),
+                               " ON image_id = id ORDER BY id"));
+  for (job.begin("listing pictures", 0); listed.step(); job.checkpoint()) {
+    images.push_back({.id = listed.integer(0),
+                      .name = listed.text(1),
+                      .split = listed.text(2),
+                      .digest = pictures.digest(listed.integer(0)).value_or(0),
+                      .arrival = listed.integer(3)});
+  }
   return images;
 }
 
@@ -36,14 +44,19 @@ double AuditRecords::labelled_share(const std::string& split) {
 
 audit::Verdicts AuditRecords::verdicts() {
   audit::Verdicts verdicts;
-  Statement row(db_, "SELECT kind, image_id, region_id, label, suggestion FROM main.scene_checked");
+  Statement row(
+      db_, concat("SELECT kind, image_id, region_id, label, suggestion, ",
+                  schema_version(db_) == 1 ? "NULL FROM main.scene_checked"
+                                           : "newest_picture FROM main.scene_checked LEFT JOIN "
+                                             "main.scene_checked_copies USING (image_id, kind)"));
   while (row.step()) {
     const auto kind = std::ranges::find(audit::kKindNames, row.text(0)) - audit::kKindNames.begin();
     verdicts.add({.kind = static_cast<audit::Kind>(kind),
                   .image_id = row.optional_integer(1),
                   .region_id = row.optional_integer(2),
                   .label = row.text(3),
-                  .suggestion = row.text(4)});
+                  .suggestion = row.text(4)},
+                 row.optional_integer(5).value_or(INT64_MAX));
   }
   return verdicts;
 }

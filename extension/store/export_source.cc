@@ -54,10 +54,12 @@ class DatasetBuilder {
         corpus_(corpus),
         choices_(choices),
         losses_(losses),
-        image_(db,
-               "SELECT name, split, width, height, attributes, origin_id, "
-               "EXISTS (SELECT 1 FROM main.scene_pixels WHERE image_id = ?1) "
-               "FROM main.scene_image WHERE id = ?1"),
+        image_(
+            db,
+            concat(
+                "SELECT name, split, width, height, attributes, origin_id, EXISTS (SELECT 1 FROM ",
+                corpus.pictures().table(),
+                " WHERE image_id = ?1) FROM main.scene_image WHERE id = ?1")),
         objects_(db, kObjects) {}
 
   formats::Dataset build(Job& job) {

@@ -1,13 +1,16 @@
 #include "extension/store/schema.h"
 
+#include <functional>
+
 #include "core/base/error.h"
+#include "core/base/hash.h"
 #include "extension/binding/barrier.h"
 #include "schema_sql.h"
 
 namespace scene::sql {
 namespace {
 
-constexpr int64_t kSchemaVersion = 1;
+constexpr int64_t kSchemaVersion = 2;
 
 // After an interrupt no statement can run, not even ROLLBACK, and the host would be left inside our
 // transaction. But SQLite rolls back by itself when a statement that writes is interrupted, so one
@@ -24,7 +27,7 @@ void roll_back(sqlite3* db, Statement& idle_write, const char* sql) {
     sqlite3_exec(db, kIdleWrite, nullptr, nullptr, nullptr);
 }
 
-void run_atomically(sqlite3* db, const char* script) {
+void run_atomically(sqlite3* db, const std::function<void()>& work) {
   const bool is_outermost = sqlite3_get_autocommit(db) != 0;
   Statement idle_write(db, kIdleWrite);
   try {
@@ -32,7 +35,7 @@ void run_atomically(sqlite3* db, const char* script) {
     // Only a statement that is under way outlasts a change of the schema, and none may be at the
     // end.
     idle_write.step();
-    execute(db, script);
+    work();
     idle_write = Statement(db, kIdleWrite);
     execute(db, "RELEASE scene_init");
   } catch (...) {
@@ -43,6 +46,52 @@ void run_atomically(sqlite3* db, const char* script) {
   }
 }
 
+// Lets the definitions of tables be edited, also where the host has made SQLite defensive.
+class EditableSchema {
+ public:
+  explicit EditableSchema(sqlite3* db)
+      : db_(db),
+        was_defensive_(exchange(SQLITE_DBCONFIG_DEFENSIVE, 0)),
+        was_writable_(exchange(SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1)) {}
+  EditableSchema(const EditableSchema&) = delete;
+  EditableSchema& operator=(const EditableSchema&) = delete;
+  ~EditableSchema() {
+    exchange(SQLITE_DBCONFIG_WRITABLE_SCHEMA, was_writable_);
+    exchange(SQLITE_DBCONFIG_DEFENSIVE, was_defensive_);
+  }
+
+ private:
+  int exchange(int setting, int value) {
+    int old = 0;
+    sqlite3_db_config(db_, setting, -1, &old);
+    sqlite3_db_config(db_, setting, value, nullptr);
+    return old;
+  }
+
+  sqlite3* db_;
+  int was_defensive_;
+  int was_writable_;
+};
+
+void add_picture_digests(sqlite3* db) {
+  Statement picture(db, "SELECT image_id, data FROM main.scene_pixels ORDER BY 1");
+  Statement insert(db, "INSERT INTO main.scene_picture(image_id, digest) VALUES (?, ?)");
+  while (picture.step())
+    insert.start({picture.integer(0), hex_of(hash_of(picture.bytes(1)))}).step();
+}
+
+void migrate_to_2(sqlite3* db) {
+  execute(db, kMigration2TriggersSql);
+  execute(db, kRecordsSql);
+  {
+    const EditableSchema editable(db);
+    execute(db, kMigration2TablesSql);
+  }
+  add_picture_digests(db);
+  execute(db, kMigration2RowsSql);
+  execute(db, kTriggersSql);
+}
+
 }  // namespace
 
 bool has_schema(sqlite3* db) {
@@ -50,17 +99,31 @@ bool has_schema(sqlite3* db) {
 }
 
 int64_t create_schema(sqlite3* db) {
-  if (!has_schema(db)) run_atomically(db, kSchemaSql);
-  return open_snapshot(db).integer(0);
+  if (!has_schema(db)) {
+    run_atomically(db, [db] {
+      for (const char* script : {kTablesSql, kRecordsSql, kTriggersSql}) execute(db, script);
+    });
+  }
+  // A file that cannot be written still answers in its own version.
+  if (schema_version(db) == 1 && sqlite3_db_readonly(db, "main") == 0) {
+    run_atomically(db, [db] {
+      // Another connection may have been quicker.
+      if (schema_version(db) == 1) migrate_to_2(db);
+    });
+  }
+  return schema_version(db);
 }
+
+int64_t schema_version(sqlite3* db) { return open_snapshot(db).integer(0); }
 
 Statement open_snapshot(sqlite3* db) {
   if (!has_schema(db)) fail("this database has no scene tables; run SELECT scene_init() first");
   Statement version(db, "SELECT value FROM main.scene_meta WHERE key = 'schema_version'");
   if (!version.step()) fail("scene_meta has no schema_version");
-  if (version.integer(0) != kSchemaVersion) {
-    fail("the database has schema version ", version.text(0), ", and this release reads version ",
-         kSchemaVersion, "; a newer sqlite-scene is needed");
+  if (version.integer(0) < 1 || version.integer(0) > kSchemaVersion) {
+    fail("the database has schema version ", version.text(0),
+         ", and this release reads up to version ", kSchemaVersion,
+         "; a newer sqlite-scene is needed");
   }
   return version;
 }

@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "core/base/error.h"
-#include "core/base/hash.h"
 #include "core/base/limits.h"
 #include "extension/store/schema.h"
 
@@ -48,10 +47,10 @@ StoredCorpus::StoredCorpus(sqlite3* db, Selection selection, const Keys& keys)
     : db_(db),
       selection_(std::move(selection)),
       snapshot_(open_snapshot(db)),
+      pictures_(db, snapshot_.integer(0)),
       image_(db,
-             "SELECT name, split, width, height, EXISTS (SELECT 1 FROM main.scene_pixels WHERE "
-             "image_id = ?1) "
-             "FROM main.scene_image WHERE id = ?1"),
+             concat("SELECT name, split, width, height, EXISTS (SELECT 1 FROM ", pictures_.table(),
+                    " WHERE image_id = ?1) FROM main.scene_image WHERE id = ?1")),
       // An object that VOC calls difficult gets an area in no size band, so scoring ignores it.
       regions_(db,
                "SELECT nullif(source, '') AS s, id, x, y, w, h, crowd, "
@@ -63,7 +62,7 @@ StoredCorpus::StoredCorpus(sqlite3* db, Selection selection, const Keys& keys)
                    "SELECT a.region_id, l.name, a.score FROM main.scene_annotation AS a "
                    "CROSS JOIN main.scene_label AS l ON l.id = a.label_id WHERE a.image_id = ?1 "
                    "AND (a.region_id IS NOT NULL OR ?2 IS NULL OR coalesce(a.source, '') = ?2)"),
-      pixels_(db, "SELECT data FROM main.scene_pixels WHERE image_id = ?"),
+
       outline_(db, "SELECT polygon, mask FROM main.scene_region WHERE id = ?"),
       vectors_(db, "SELECT space, vector FROM main.scene_feature WHERE region_id = ?") {
   choose_images(keys);
@@ -212,13 +211,10 @@ void StoredCorpus::annotate(ImageScenes& image) {
   share_claims(image);
 }
 
-std::string StoredCorpus::pixels_of(int64_t image_id) {
-  return pixels_.start({image_id}).step() ? std::string(pixels_.bytes(0)) : std::string();
-}
+std::string StoredCorpus::pixels_of(int64_t image_id) { return pictures_.bytes(image_id); }
 
 std::optional<uint64_t> StoredCorpus::picture_digest(int64_t image_id) {
-  if (!pixels_.start({image_id}).step()) return std::nullopt;
-  return hash_of(pixels_.bytes(0));
+  return pictures_.digest(image_id);
 }
 
 SceneContent StoredCorpus::content_of(const Scene& scene) {

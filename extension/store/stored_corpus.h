@@ -8,6 +8,7 @@
 #include "core/corpus/corpus.h"
 #include "extension/binding/statement.h"
 #include "extension/binding/table_function.h"
+#include "extension/store/stored_pictures.h"
 
 namespace scene::sql {
 
@@ -33,6 +34,7 @@ class StoredCorpus : public Corpus {
   const std::optional<std::vector<int64_t>>& region_ids() const { return region_ids_; }
 
   const Selection& selection() const { return selection_; }
+  StoredPictures& pictures() { return pictures_; }
 
   ImageScenes image(int64_t id) override;
   SceneContent content_of(const Scene& scene) override;
@@ -49,10 +51,11 @@ class StoredCorpus : public Corpus {
   sqlite3* db_;
   Selection selection_;
   Statement snapshot_;
+  StoredPictures pictures_;
   Statement image_;
   Statement regions_;
   Statement annotations_;
-  Statement pixels_;
+
   Statement outline_;
   Statement vectors_;
   std::vector<int64_t> image_ids_;

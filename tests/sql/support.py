@@ -3,8 +3,10 @@
 import io
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -151,3 +153,17 @@ def public_data(name):
     if not (DATA / name).exists():
         pytest.skip(f"the public data set {name} is not in SCENE_DATA")
     return DATA / name
+
+
+def conflicts(db):
+    return rows(db, "SELECT image, region_id FROM scene_conflict ORDER BY edit_id")
+
+
+def worked_day(folder):
+    """A copy of the database that 0.1.0 left after a day's work, and the folder that it imported."""
+    path = Path(shutil.copy(ROOT / "tests/fixtures/worked1.sqlite", folder))
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        files = "SELECT path, coalesce(content, data) FROM file LEFT JOIN scene_pixels ON image_id = image"
+        write_files(folder / "drawn", dict(rows(db, files)))
+        rows(db, "UPDATE scene_origin SET path = ?", str(folder / "drawn/data.yaml"))
+    return path, folder / "drawn"

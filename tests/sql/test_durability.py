@@ -6,6 +6,7 @@ SCENE_KILLS sets the number of kills.
 import itertools
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -16,39 +17,64 @@ from contextlib import closing
 
 import pytest
 from annotation_files import coco, with_picture
-from support import LIBRARY, connect, copy_of, dump, fails, load, one, rows, shell, write_files
+from support import LIBRARY, connect, copy_of, dump, fails, load, one, rows, shell, worked_day, write_files
 
-KILLS = int(os.environ.get("SCENE_KILLS", 12))
+KILLS = int(os.environ.get("SCENE_KILLS", 32))
 TRAIN = """scene_train('vsim', '{"iterations":5,"folds":2,"images":"few"}')"""
 STORE = f"INSERT INTO scene_model(name, data) VALUES ('m', {TRAIN})"
 FEW = "CREATE VIEW few AS SELECT id FROM scene_image WHERE id <= 4"
 # Changed pages then reach the file long before the commit.
 SPILL = "PRAGMA cache_size = 5"
 every_mode = pytest.mark.parametrize("mode", ["delete", "wal"])
-every_work = pytest.mark.parametrize("work", ["import", "train"])
+every_work = pytest.mark.parametrize("work", ["import", "train", "migrate", "merge"])
+
+
+def timeless_dump(db):
+    return [re.sub(r"'\d{4}-\d\d-\d\d \d\d:\d\d:\d\d'", "", line) for line in dump(db)]
 
 
 def state_of(path):
     with closing(sqlite3.connect(path)) as db:
         assert rows(db, "PRAGMA integrity_check") == [("ok",)]
-        return dump(db)
+        return timeless_dump(db)
+
+
+def second_day(folder, dataset, work):
+    """A database, and the statement that migrates it or that merges every kind of change into it."""
+    if work == "migrate":
+        path, _ = worked_day(folder)
+        shell(path, "DELETE FROM scene_model; DROP TABLE answer; VACUUM", extension=False)
+        return path, "SELECT scene_init()"
+    path, dataset = folder / "original.db", shutil.copytree(dataset, folder / "set")
+    with closing(connect(path)) as db:
+        load(db, dataset)
+        db.execute("UPDATE scene_region SET x = x + 2 WHERE id % 3 = 0")
+    for file in dataset.glob("labels/*/*.txt"):
+        file.write_text(file.read_text().partition("\n")[2] + "0 0.5 0.5 0.9 0.9\n")
+    for file in dataset.glob("images/*/*.jpg"):
+        file.write_bytes(file.read_bytes() + b"!")
+    for file in dataset.glob("*/train/0001.*"):
+        file.unlink()
+    return path, f"INSERT INTO scene_import SELECT * FROM scene_read('{dataset}')"
 
 
 @pytest.fixture
 def start(tmp_path, drawn_folder, small_folder, mode, work):
     """A function that makes the database anew, and the statement to run on it."""
     original = tmp_path / "original.db"
-    with closing(connect(original)) as db:
+    statement = f"INSERT INTO scene_import SELECT * FROM scene_read('{drawn_folder}')"
+    if work in ("migrate", "merge"):
+        original, statement = second_day(tmp_path, drawn_folder, work)
+    with closing(connect(original, init=work != "migrate")) as db:
         db.executescript(f"PRAGMA journal_mode = {mode}; {FEW}")
         if work == "train":
             load(db, small_folder)
     numbers = itertools.count()
-    read = f"INSERT INTO scene_import SELECT * FROM scene_read('{drawn_folder}')"
 
     def fresh():
         return shutil.copy(original, tmp_path / f"{next(numbers)}.db")
 
-    return fresh, STORE if work == "train" else read
+    return fresh, STORE if work == "train" else statement
 
 
 def run_and_kill(path, statement, delay):
@@ -57,12 +83,12 @@ def run_and_kill(path, statement, delay):
         ["sqlite3", "-bail", path], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
     ) as process:
         process.stdin.write(
-            f".load {LIBRARY}\n{SPILL};\nSELECT 1;\n{statement};\nSELECT 2;\n".encode()
+            f".load {LIBRARY}\n{SPILL};\nSELECT 1;\n{statement};\nSELECT 'done';\n".encode()
         )
         assert process.stdout.readline() == b"1\n"
         started = time.perf_counter()
         if delay is None:
-            assert process.stdout.readline() == b"2\n"
+            assert b"done\n" in iter(process.stdout.readline, b"")
         else:
             time.sleep(delay)
         process.kill()
@@ -79,7 +105,7 @@ def test_kills(start, mode, work):
     assert before != after
     rng = random.Random(0)
     whole = torn = 0
-    for kill in range(KILLS // 4):
+    for kill in range(KILLS // 8):
         path = fresh()
         # Writing comes last, so every other kill is aimed there.
         run_and_kill(path, statement, seconds * rng.uniform(0.7 * (kill % 2), 1.1))
@@ -89,7 +115,7 @@ def test_kills(start, mode, work):
         assert state in (before, after)
         whole += state == after
         torn += has_written and state == before
-    print(f"{work}, {mode}: {KILLS // 4} kills, {torn} while writing, {whole} after the commit")
+    print(f"{work}, {mode}: {KILLS // 8} kills, {torn} while writing, {whole} after the commit")
     if state == before:
         shell(path, statement)
         assert state_of(path) == after
@@ -102,11 +128,11 @@ def test_a_full_disk(start):
     path = fresh()
     before = state_of(path)
     room = path.stat().st_size + 8192
-    with closing(connect(path)) as db:
+    with closing(connect(path, init=False)) as db:
         db.execute(f"PRAGMA max_page_count = {room // one(db, 'PRAGMA page_size')}")
         with fails("database or disk is full"):
-            db.execute(statement)
-        assert dump(db) == before
+            rows(db, statement)
+        assert timeless_dump(db) == before
 
     def refuse_larger_files():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
@@ -148,10 +174,10 @@ both_ways = pytest.mark.parametrize("by_handler", [True, False])
 
 
 @both_ways
-def test_an_interrupt_at_every_step_of_init(db, by_handler):
+def test_interrupts_throughout_init(db, by_handler):
     bare = connect(init=False)
     bare.execute("PRAGMA user_version = 1")
-    interrupt_at_each_step(bare, "SELECT scene_init()", by_handler=by_handler)
+    interrupt_at_each_step(bare, "SELECT scene_init()", by_handler=by_handler, growth=1.05)
     assert dump(bare) == dump(db)
 
 
@@ -174,13 +200,24 @@ def test_a_failed_init_keeps_the_hosts_transaction():
 
 
 @both_ways
-def test_an_interrupt_at_every_step_of_an_import(db, tmp_path, by_handler):
+def test_interrupts_throughout_an_import(db, tmp_path, by_handler):
     write_files(tmp_path, with_picture(coco()))
     whole = copy_of(db)
     load(whole, tmp_path)
     statement = f"INSERT INTO scene_import SELECT * FROM scene_read('{tmp_path}')"
-    interrupt_at_each_step(db, statement, by_handler=by_handler)
+    interrupt_at_each_step(db, statement, by_handler=by_handler, growth=1.03)
     assert dump(db) == dump(whole)
+
+
+@both_ways
+@pytest.mark.parametrize("work", ["migrate", "merge"])
+def test_interrupts_throughout_the_second_day(tmp_path, small_folder, work, by_handler):
+    path, statement = second_day(tmp_path, small_folder, work)
+    db = connect(path, init=False)
+    whole = connect(shutil.copy(path, tmp_path / "whole.db"), init=False)
+    rows(whole, statement)
+    interrupt_at_each_step(db, statement, by_handler=by_handler, growth=1.15)
+    assert timeless_dump(db) == timeless_dump(whole)
 
 
 @pytest.fixture

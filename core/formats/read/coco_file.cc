@@ -40,8 +40,9 @@ void read_segmentation(const Json& segmentation, DatasetObject& object) {
 }
 
 // Categories often come last, so until the file is linked the label is the category's id.
-DatasetObject read_object(const Json& annotation) {
+DatasetObject read_object(const Json& annotation, size_t place) {
   DatasetObject object;
+  object.place = place;
   object.label = id_of(annotation, "category_id");
   const Json& box = member(annotation, "bbox");
   if (box.is_array() && box.size() == 4) {
@@ -149,10 +150,11 @@ void CocoFile::add_category(const Json& entry) {
 }
 
 void CocoFile::add_annotation(const Json& entry) {
+  ++annotations_;
   if (entry.contains("segments_info")) {
     SegmentMap map{text_of(member(entry, "file_name")), objects_.size(), {}};
     for (const Json& segment : items_of(entry, "segments_info")) {
-      objects_.push_back({id_of(entry, "image_id"), read_object(segment)});
+      objects_.push_back({id_of(entry, "image_id"), read_object(segment, annotations_)});
       map.segment_ids.push_back(number_at(segment, "id"));
     }
     segment_maps_.push_back(std::move(map));
@@ -160,9 +162,9 @@ void CocoFile::add_annotation(const Json& entry) {
     ++captions_;
   } else if (const auto image = image_by_id_.find(id_of(entry, "image_id"));
              image != image_by_id_.end()) {
-    dataset_.images[image->second].objects.push_back(read_object(entry));
+    dataset_.images[image->second].objects.push_back(read_object(entry, annotations_));
   } else {
-    objects_.push_back({id_of(entry, "image_id"), read_object(entry)});
+    objects_.push_back({id_of(entry, "image_id"), read_object(entry, annotations_)});
   }
 }
 

@@ -46,6 +46,7 @@ class CocoFile {
   Parts parts_;
   Job& job_;
   bool is_results_ = false;
+  size_t annotations_ = 0;
   size_t captions_ = 0;
   Dataset dataset_;
   std::vector<std::pair<Json, size_t>> image_order_;

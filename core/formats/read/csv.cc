@@ -76,6 +76,7 @@ class TableReader {
         // Files that were joined repeat their header.
         if (cells_ == header_.names || std::ranges::all_of(cells_, &std::string::empty)) continue;
         check_length();
+        line_ = header_.lines_before + rows.line();
         if (!is_summary()) use();
         job_.checkpoint();
       }
@@ -156,7 +157,7 @@ class TableReader {
       add_flaw(image.flaw, "the label '" + label() + "' is marked as absent, and was left out");
       return;
     }
-    image.objects.push_back(read_object(box));
+    image.objects.emplace_back(read_object(box)).place = line_;
   }
 
   void add_label() {
@@ -244,6 +245,7 @@ class TableReader {
   bool has_scores_ = false;
   double largest_ = 0;
   std::vector<std::string> cells_;
+  size_t line_ = 0;
   Dataset dataset_;
   std::unordered_map<std::string, size_t> image_by_name_;
   std::unordered_map<std::string, size_t> label_by_name_;

@@ -120,6 +120,7 @@ Dataset read_image_files(const Input& input, const ImageFiles& format) {
           concat("'", name_below(file, input.folder), "' is of another format, and was not read"));
       continue;
     }
+    image->file = file;
     placer.place(*image, file);
     for (const fs::path& key : {fs::path(image->name), image->picture}) {
       if (!key.empty() && !described_by.emplace(key, file).second) {

@@ -125,8 +125,9 @@ DatasetImage read_annotation(const Json& content) {
       attributes_text(unused_members(content, {"imagePath", "imageWidth", "imageHeight",
                                                "imageData", "shapes", "flags", "version"}));
   for (const auto& shapes : grouped_shapes(content)) {
-    image.objects.push_back(within([&] { return read_object(shapes, image); }, "shape ",
-                                   shapes.front() - items_of(content, "shapes").data() + 1));
+    const size_t place = shapes.front() - items_of(content, "shapes").data() + 1;
+    image.objects.emplace_back(within([&] { return read_object(shapes, image); }, "shape ", place))
+        .place = place;
   }
   for (const auto& flag : member(content, "flags").items()) {
     if (flag.value() == true) image.objects.emplace_back().label = trimmed(flag.key());

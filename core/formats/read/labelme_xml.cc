@@ -1,19 +1,17 @@
 // The XML files of MIT's LabelMe.
 #include "core/formats/read/image_files.h"
-#include "core/formats/read/xml_file.h"
+#include "core/formats/read/xml_annotation.h"
 #include "core/formats/shapes.h"
 
 namespace scene::formats {
 namespace {
 
-DatasetObject read_object(XmlNode element) {
-  DatasetObject object;
-  object.label = text_in(element, "name");
-  if (object.label.empty()) add_flaw(object.flaw, "it has no name");
+bool read_shape(XmlNode element, DatasetObject& object) {
+  if (text_in(element, "deleted") == "1") return false;
   object.attributes = attributes_text(unused_parts(element, {"name", "deleted", "polygon"}));
   if (const XmlNode box = child(child(element, "segm"), "box")) {
     object.box = corners_in(box);
-    return object;
+    return true;
   }
   std::vector<Polygon> polygons;
   for (const XmlNode part : children(element, "polygon")) {
@@ -26,30 +24,17 @@ DatasetObject read_object(XmlNode element) {
   } else {
     set_polygons(object, std::move(polygons));
   }
-  return object;
+  return true;
 }
 
-DatasetImage read_annotation(XmlNode root) {
-  DatasetImage image;
-  image.name = text_in(root, "filename");
-  image.width = optional_number_in(child(root, "imagesize"), "ncols");
-  image.height = optional_number_in(child(root, "imagesize"), "nrows");
-  image.attributes = attributes_text(unused_parts(root, {"filename", "imagesize", "object"}));
-  size_t number = 0;
-  for (const XmlNode element : children(root, "object")) {
-    ++number;
-    if (text_in(element, "deleted") != "1")
-      image.objects.push_back(within([&] { return read_object(element); }, "object ", number));
-  }
-  return image;
-}
+constexpr XmlDialect kDialect{"imagesize", "ncols", "nrows", read_shape};
 
 std::optional<DatasetImage> read_file(const fs::path& file) {
   const pugi::xml_document document = read_xml(file);
   const XmlNode root = document.document_element();
   if (!is_named(root, "annotation") || !child(child(root, "object"), "bndbox").empty())
     return std::nullopt;
-  return within([&] { return read_annotation(root); }, in_quotes(file));
+  return read_xml_annotation(root, kDialect, file);
 }
 
 bool is_labelme_xml(const fs::path& file) {

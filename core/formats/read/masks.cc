@@ -132,7 +132,7 @@ Dataset read_folder(const fs::path& label_map, const Input& input) {
   for (const fs::path& file : list_files(masks, *input.job)) {
     if (is_picture(file)) mask_of[key_of(file, masks)] = file;
   }
-  std::vector<fs::path> mask_files;
+
   const auto add_image = [&](const std::string& name, const fs::path& picture,
                              const fs::path& mask) {
     DatasetImage& image = dataset.images.emplace_back();
@@ -141,7 +141,7 @@ Dataset read_folder(const fs::path& label_map, const Input& input) {
     image.split = split_in_folders((label_map.parent_path() / name)
                                        .parent_path()
                                        .lexically_relative(input.folder.parent_path()));
-    mask_files.push_back(mask);
+    image.file = mask;
   };
   std::map<std::string, fs::path> without_picture = mask_of;
   for (const fs::path& file : list_files(root, *input.job)) {
@@ -150,9 +150,9 @@ Dataset read_folder(const fs::path& label_map, const Input& input) {
     without_picture.erase(key_of(file, root));
   }
   for (const auto& [key, mask] : without_picture) add_image(key, {}, mask);
-  input.job->run("reading masks", mask_files.size(), [&](size_t index) {
-    if (!mask_files[index].empty())
-      read_mask(mask_files[index], palette, dataset.images[index], *input.job);
+  input.job->run("reading masks", dataset.images.size(), [&](size_t index) {
+    DatasetImage& image = dataset.images[index];
+    if (!image.file.empty()) read_mask(image.file, palette, image, *input.job);
   });
   return dataset;
 }

@@ -87,6 +87,7 @@ void locate_pictures(Dataset& dataset, const Input& input) {
                                                : dataset.origin.parent_path().parent_path()));
   }
   for (DatasetImage& image : dataset.images) {
+    image.stated_name = image.name;
     image.picture = search.below(root, image.name);
     if (!image.picture.empty()) image.name = name_below(image.picture, root);
     if (image.split.empty())

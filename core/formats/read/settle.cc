@@ -1,7 +1,6 @@
 #include "core/formats/read/settle.h"
 
 #include <cmath>
-#include <iomanip>
 
 #include "core/base/error.h"
 #include "core/base/hash.h"
@@ -32,7 +31,7 @@ void move_points(DatasetObject& object, const Move& move) {
   object.polygon = polygons_to_json(polygons);
 }
 
-void turn_objects(DatasetImage& image, const Picture& picture) {
+void turn_objects(DatasetImage& image, const PictureFacts& picture) {
   for (DatasetObject& object : image.objects) {
     move_points(object, [&](cv::Point2d point) {
       return picture.orientation.display(point, picture.size);
@@ -44,7 +43,8 @@ void turn_objects(DatasetImage& image, const Picture& picture) {
   }
 }
 
-void settle_frame(DatasetImage& image, const std::optional<Picture>& picture) {
+void settle_frame(DatasetImage& image, const std::optional<PictureFacts>& picture,
+                  cv::Size2d earlier_frame) {
   const cv::Size2d stated(image.width, image.height);
   cv::Size2d frame = stated.empty() ? cv::Size2d() : stated;
   if (picture) {
@@ -59,6 +59,8 @@ void settle_frame(DatasetImage& image, const std::optional<Picture>& picture) {
                                   " and its picture is ", displayed.width, " x ", displayed.height,
                                   "; the picture is stretched to the stated size"));
     }
+  } else if (image.normalised && stated.empty() && !earlier_frame.empty()) {
+    frame = earlier_frame;
   } else if (image.normalised && stated.empty()) {
     frame = {kAssumedSide, kAssumedSide};
     add_flaw(image.flaw, "its size is unknown, so its boxes are in a 1000 x 1000 frame");
@@ -80,7 +82,27 @@ void check_box(DatasetObject& object, const DatasetImage& image) {
 
 }  // namespace
 
-std::string settle_image(DatasetImage& image) {
+FoundPicture read_picture(const DatasetImage& image, const KnownPictures& known) {
+  FoundPicture found;
+  try {
+    if (image.picture.empty()) fail("it was not found");
+    found.bytes = image.extract_picture != nullptr ? image.extract_picture(image.picture)
+                                                   : read_bytes(image.picture);
+    const uint64_t digest = hash_of(found.bytes);
+    if (const auto earlier = known.find(digest); earlier != known.end()) {
+      found.facts = earlier->second;
+    } else {
+      // Only decoding shows that a picture is whole.
+      const Picture picture = decode_picture(found.bytes, 1);
+      found.facts = {digest, picture.size, picture.orientation};
+    }
+  } catch (const Error& error) {
+    found = {.bytes = {}, .facts = {}, .failure = error.what()};
+  }
+  return found;
+}
+
+void settle_image(DatasetImage& image, const FoundPicture& picture, cv::Size2d earlier_frame) {
   for (DatasetObject& object : image.objects) {
     if (object.score && object.label.empty()) {
       add_flaw(object.flaw,
@@ -92,19 +114,9 @@ std::string settle_image(DatasetImage& image) {
     object.box =
         box_between(object.box->x, object.box->y, object.box->right(), object.box->bottom());
   }
-  std::string bytes;
-  std::optional<Picture> picture;
-  try {
-    if (image.picture.empty()) fail("it was not found");
-    bytes = image.extract_picture != nullptr ? image.extract_picture(image.picture)
-                                             : read_bytes(image.picture);
-    // Only decoding shows that a picture is whole.
-    picture = decode_picture(bytes, 1);
-  } catch (const Error& error) {
-    add_flaw(image.flaw, concat("its picture was not imported: ", error.what()));
-    bytes.clear();
-  }
-  settle_frame(image, picture);
+  if (!picture.failure.empty())
+    add_flaw(image.flaw, "its picture was not imported: " + picture.failure);
+  settle_frame(image, picture.facts, earlier_frame);
   for (DatasetObject& object : image.objects) {
     if (image.normalised) {
       move_points(object, [&](cv::Point2d point) {
@@ -113,10 +125,9 @@ std::string settle_image(DatasetImage& image) {
     }
     check_box(object, image);
   }
-  return bytes;
 }
 
-std::string digest_of(const Dataset& dataset, const std::string& source) {
+uint64_t digest_of(const Dataset& dataset, const std::string& source) {
   Hash hash;
   // Flaws have rows too, so their number moves the rows after them.
   hash.add(source).add(dataset.flaws.size()).add(dataset.attributes.empty());
@@ -131,7 +142,7 @@ std::string digest_of(const Dataset& dataset, const std::string& source) {
                        object.area.value_or(-1), object.source, object.attributes));
     }
   }
-  return concat(std::hex, std::setfill('0'), std::setw(16), hash.value());
+  return hash.value();
 }
 
 }  // namespace scene::formats

@@ -2,15 +2,12 @@
 #include <map>
 
 #include "core/formats/read/image_files.h"
-#include "core/formats/read/xml_file.h"
+#include "core/formats/read/xml_annotation.h"
 
 namespace scene::formats {
 namespace {
 
-DatasetObject read_object(XmlNode element) {
-  DatasetObject object;
-  object.label = text_in(element, "name");
-  if (object.label.empty()) add_flaw(object.flaw, "it has no name");
+bool read_shape(XmlNode element, DatasetObject& object) {
   const std::vector<XmlNode> boxes = children(element, "bndbox");
   if (boxes.size() > 1) fail("it has several <bndbox>");
   if (boxes.empty()) {
@@ -27,21 +24,10 @@ DatasetObject read_object(XmlNode element) {
   }
   object.attributes =
       attributes_text(unused_parts(element, {"name", "bndbox", "score", "confidence"}));
-  return object;
+  return true;
 }
 
-DatasetImage read_annotation(XmlNode root) {
-  DatasetImage image;
-  image.name = text_in(root, "filename");
-  image.width = optional_number_in(child(root, "size"), "width");
-  image.height = optional_number_in(child(root, "size"), "height");
-  image.attributes = attributes_text(unused_parts(root, {"filename", "size", "object"}));
-  for (const XmlNode element : children(root, "object")) {
-    image.objects.push_back(
-        within([&] { return read_object(element); }, "object ", image.objects.size() + 1));
-  }
-  return image;
-}
+constexpr XmlDialect kDialect{"size", "width", "height", read_shape};
 
 // The lists in ImageSets/Main, beside the folder of annotations.
 class SplitLists {
@@ -103,7 +89,7 @@ std::vector<Dataset> read_voc(const Input& input, const std::vector<fs::path>& /
     const pugi::xml_document document = read_xml(file);
     const XmlNode root = document.document_element();
     if (!is_named(root, "annotation") || has_labelme_parts(root)) return std::nullopt;
-    DatasetImage image = within([&] { return read_annotation(root); }, in_quotes(file));
+    DatasetImage image = read_xml_annotation(root, kDialect, file);
     splits.assign(image, file);
     return image;
   };

@@ -81,7 +81,8 @@ std::vector<DatasetObject> read_label_file(const fs::path& file, const YoloLayou
   for (const std::string_view line : lines_of(text)) {
     ++number;
     try {
-      if (!line.empty() && !line.starts_with('#')) objects.push_back(parse_row(line, layout));
+      if (!line.empty() && !line.starts_with('#'))
+        objects.emplace_back(parse_row(line, layout)).place = number;
     } catch (const Error& error) {
       fail("'", file.string(), "', line ", number, ": ", error.what());
     }
@@ -112,11 +113,11 @@ std::vector<Dataset> read_yolo(const Input& input, const std::vector<fs::path>& 
   if (layout.names.empty())
     dataset.flaws.emplace_back("no class names were found, so the numbers are the labels");
   for (const auto& [number, name] : layout.names) dataset.labels.push_back({name, number});
-  dataset.images.resize(layout.entries.size());
-  input.job->run("reading annotations", layout.entries.size(), [&](size_t index) {
-    auto& [image, label_file] = layout.entries[index];
-    if (!label_file.empty()) image.objects = read_label_file(label_file, layout);
-    dataset.images[index] = std::move(image);
+  dataset.missing_splits = layout.missing_splits;
+  dataset.images = std::move(layout.images);
+  input.job->run("reading annotations", dataset.images.size(), [&](size_t index) {
+    DatasetImage& image = dataset.images[index];
+    if (!image.file.empty()) image.objects = read_label_file(image.file, layout);
   });
   add_unnamed_classes(dataset);
   return datasets;

@@ -141,6 +141,7 @@ class LayoutFinder {
       if (const auto path = resolve(entry)) {
         resolved.emplace_back(split, *path);
       } else {
+        layout_.missing_splits.push_back(split);
         layout_.flaws.push_back(
             concat("the ", split, " split, '", entry.string(), "', does not exist"));
       }
@@ -263,18 +264,17 @@ class LayoutFinder {
         fail("'", files.labels[0].string(), "' and '", files.labels[1].string(),
              "' describe the same picture; remove one");
       }
-      add_entries(key, files, splits, declared);
+      add_images(key, files, splits, declared);
       input_.job->checkpoint();
     }
-    if (layout_.entries.empty())
+    if (layout_.images.empty())
       fail("found no pictures and no label files for '", layout_.origin.string(), "'");
   }
 
-  void add_entries(const std::string& key, const Files& files,
-                   const std::vector<std::string>& splits, bool declared) {
-    YoloLayout::Entry entry{.image = {},
-                            .label_file = files.labels.empty() ? "" : files.labels.front()};
-    DatasetImage& image = entry.image;
+  void add_images(const std::string& key, const Files& files,
+                  const std::vector<std::string>& splits, bool declared) {
+    DatasetImage image;
+    if (!files.labels.empty()) image.file = files.labels.front();
     image.normalised = true;
     if (!splits.empty()) image.split = splits.front();
     if (!declared) image.split = split_in_folders(root_.filename() / fs::path(key).parent_path());
@@ -289,13 +289,13 @@ class LayoutFinder {
     }
     if (files.pictures.empty()) {
       image.name = name_below(root_ / key, root_);
-      layout_.entries.push_back(entry);
+      layout_.images.push_back(image);
     }
     for (const fs::path& picture : files.pictures) {
       const fs::path usual = is_below(picture, root_ / "images") ? root_ / "images" : root_;
       image.picture = picture;
       image.name = name_below(picture, input_.image_root.value_or(usual));
-      layout_.entries.push_back(entry);
+      layout_.images.push_back(image);
     }
   }
 

@@ -8,20 +8,15 @@
 namespace scene::formats {
 
 struct YoloLayout {
-  struct Entry {
-    // Without objects.
-    DatasetImage image;
-    // Empty if the picture has none.
-    fs::path label_file;
-  };
-
   // The file that declares the data set, or else its folder.
   fs::path origin;
   std::map<int64_t, std::string> names;
   // How many numbers follow the box in a row of a pose data set.
   size_t keypoint_values = 0;
   std::map<std::string, std::vector<uint16_t>> pose;
-  std::vector<Entry> entries;
+  // Without their objects.
+  std::vector<DatasetImage> images;
+  std::vector<std::string> missing_splits;
   std::vector<std::string> flaws;
 };
 

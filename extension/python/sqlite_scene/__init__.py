@@ -17,10 +17,12 @@ def loadable_path() -> str:
     return str(Path(__file__).with_name("scene.so"))
 
 
-def load(connection: Connection, *, restricted: bool = False) -> None:
+def load(connection: Connection, *, restricted: bool = False, pictures: str | Path | None = None) -> None:
     """Adds the extension's functions, and leaves the loading of extensions switched off.
 
     `restricted` leaves out those that read files, train or write, for other people's SQL.
+    `pictures` is the one folder from which linked pictures may be read. Without it, a restricted
+    connection reads none, and any other reads them wherever they are.
     """
     if not (hasattr(connection, "enable_load_extension") and hasattr(connection, "load_extension")):
         raise RuntimeError(
@@ -38,3 +40,12 @@ def load(connection: Connection, *, restricted: bool = False) -> None:
             connection.load_extension(loadable_path())
     finally:
         connection.enable_load_extension(False)
+    if pictures is not None:
+        _name_picture_folder(connection, str(Path(pictures).absolute()))
+
+
+def _name_picture_folder(connection: Any, folder: str) -> None:
+    if hasattr(connection, "create_scalar_function"):
+        connection.create_scalar_function("scene_picture_folder", lambda: folder, 0)
+    else:
+        connection.create_function("scene_picture_folder", 0, lambda: folder)

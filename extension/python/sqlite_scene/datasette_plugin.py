@@ -1,6 +1,7 @@
 """Gives Datasette the restricted extension, and shows PNG and JPEG values as pictures."""
 
 import base64
+from typing import Any
 
 from datasette import hookimpl
 from markupsafe import Markup
@@ -13,8 +14,9 @@ LARGEST_PICTURE = 2_000_000
 
 
 @hookimpl
-def prepare_connection(conn: sqlite_scene.Connection) -> None:
-    sqlite_scene.load(conn, restricted=True)
+def prepare_connection(conn: sqlite_scene.Connection, datasette: Any) -> None:
+    settings = datasette.plugin_config("sqlite-scene") or {}
+    sqlite_scene.load(conn, restricted=True, pictures=settings.get("pictures"))
 
 
 @hookimpl

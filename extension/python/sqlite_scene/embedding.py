@@ -13,7 +13,7 @@ from sqlite_scene import Connection
 
 BATCH = 64
 WAITING = """
-SELECT id FROM scene_region JOIN scene_pixels USING (image_id)
+SELECT id FROM scene_region JOIN {pictures} USING (image_id)
 WHERE NOT EXISTS (SELECT 1 FROM scene_feature WHERE region_id = id AND space = ?)
 ORDER BY image_id, id"""
 
@@ -51,7 +51,9 @@ def embed_regions(db: Connection, model: str, side: int = 112) -> None:
     Regions that have a vector are skipped, so a run that was stopped can be continued.
     """
     network = Network(model, side)
-    waiting = [region for (region,) in db.execute(WAITING, [model])]
+    [(version,)] = db.execute("SELECT value FROM scene_meta WHERE key = 'schema_version'")
+    pictures = "scene_pixels" if version == 1 else "scene_picture"
+    waiting = [region for (region,) in db.execute(WAITING.format(pictures=pictures), [model])]
     crop = """SELECT value, scene_crop(value, '{"margin":0.15}') FROM json_each(?)"""
     with tqdm(
         total=len(waiting), desc="embedding", unit="region", leave=False, disable=None
