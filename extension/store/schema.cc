@@ -23,8 +23,10 @@ void roll_back(sqlite3* db, Statement& idle_write, const char* sql) {
   } catch (const SqliteError&) {  // NOLINT(bugprone-empty-catch): the first failure is reported.
   }
   // If SQLite has rolled back already, this fails harmlessly. A progress handler may stop it too.
-  if (sqlite3_exec(db, sql, nullptr, nullptr, nullptr) == SQLITE_INTERRUPT)
-    sqlite3_exec(db, kIdleWrite, nullptr, nullptr, nullptr);
+  // Then it is given a write to stop, and one that needs no schema: that may have to be read anew.
+  if (sqlite3_exec(db, sql, nullptr, nullptr, nullptr) == SQLITE_INTERRUPT &&
+      sqlite3_get_autocommit(db) == 0)
+    sqlite3_exec(db, "BEGIN IMMEDIATE", nullptr, nullptr, nullptr);
 }
 
 void run_atomically(sqlite3* db, const std::function<void()>& work) {

@@ -15,12 +15,13 @@ def main(build, data, *names):
     import formats
     import labelling
     import mistakes
+    import second_day
     import sweep
     import tagging
     import topics
     import whole_job
 
-    modules = (labelling, mistakes, detectors, topics, tagging, formats, sweep, whole_job)
+    modules = (labelling, mistakes, detectors, topics, tagging, formats, second_day, sweep, whole_job)
     benchmarks = {work.__name__: work for module in modules for work in module.BENCHMARKS}
     if unknown := set(names) - set(benchmarks):
         sys.exit(f"unknown benchmark {', '.join(unknown)}; there are {', '.join(benchmarks)}")

@@ -10,10 +10,12 @@ import subprocess
 import pytest
 from drawn_corpus import write_corpus
 from manual import PAGES, examples, links
-from support import LIBRARY, ROOT, connect, rows
+from support import LIBRARY, ROOT, connect, rows, write_files
 
 REFERENCE = ROOT / "docs/sql.md"
 LINKED = {REFERENCE, *(path for path, _ in links(REFERENCE) if path.suffix == ".md")}
+_, *PARTS = re.split("-- page: (.*)", (ROOT / "tests/fixtures/manual-0.1.0.sql").read_text())
+RELEASED = dict(zip(PARTS[::2], PARTS[1::2], strict=True))
 REGISTERED = """
 SELECT name, max(narg) = 2 AND type = 's', 'SELECT ' || name FROM pragma_function_list
 WHERE name GLOB 'scene_*' GROUP BY name
@@ -23,7 +25,11 @@ FROM pragma_module_list AS m WHERE m.name GLOB 'scene_*'"""
 
 
 def run_examples(page, folder, database):
-    script = "\n".join([".load build/scene", *examples(page, "sql")])
+    return run_script("\n".join(examples(page, "sql")), folder, database)
+
+
+def run_script(script, folder, database):
+    script = f".load build/scene\n{script}"
     result = subprocess.run(
         ["sqlite3", "-bail", database], input=script.encode(), cwd=folder, capture_output=True
     )
@@ -87,6 +93,18 @@ def test_the_readmes_example_runs(checkout):
 def test_a_pages_examples_run(checkout, page):
     database = shutil.copy(checkout / "corpus.db", checkout / f"{page}.db")
     assert run_examples(ROOT / "docs" / page, checkout, database)
+
+
+@pytest.mark.parametrize("page", RELEASED)
+def test_the_examples_of_0_1_0_still_run(checkout, tmp_path, page):
+    for name in ("build", "new.jpg"):
+        (tmp_path / name).symlink_to(checkout / name)
+    (tmp_path / "dataset").symlink_to(checkout / "build/drawn")
+    documents = "".join(f"2 {n % 60}:3 {(n + 7) % 60}:1\n" for n in range(90))
+    write_files(tmp_path, {"ap.dat": documents, "vocab.txt": "\n".join(f"w{n}" for n in range(60))})
+    if page not in ("README.md", "sql.md"):
+        shutil.copy(checkout / "corpus.db", tmp_path)
+    run_script(RELEASED[page], tmp_path, "corpus.db")
 
 
 def test_links_lead_somewhere():

@@ -123,7 +123,7 @@ def test_kills(start, mode, work):
 
 @every_mode
 @every_work
-def test_a_full_disk(start):
+def test_a_full_disk(start, mode):
     fresh, statement = start
     path = fresh()
     before = state_of(path)
@@ -136,7 +136,9 @@ def test_a_full_disk(start):
 
     def refuse_larger_files():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+        # The log of WAL mode starts empty, beside an index of 32 KiB.
+        limit = 40_000 if mode == "wal" else room
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
     command = ["sqlite3", "-bail", path, f".load {LIBRARY}", SPILL, statement]
     refused = subprocess.run(
@@ -177,7 +179,7 @@ both_ways = pytest.mark.parametrize("by_handler", [True, False])
 def test_interrupts_throughout_init(db, by_handler):
     bare = connect(init=False)
     bare.execute("PRAGMA user_version = 1")
-    interrupt_at_each_step(bare, "SELECT scene_init()", by_handler=by_handler, growth=1.05)
+    interrupt_at_each_step(bare, "SELECT scene_init()", by_handler=by_handler, growth=1.01)
     assert dump(bare) == dump(db)
 
 
@@ -205,7 +207,7 @@ def test_interrupts_throughout_an_import(db, tmp_path, by_handler):
     whole = copy_of(db)
     load(whole, tmp_path)
     statement = f"INSERT INTO scene_import SELECT * FROM scene_read('{tmp_path}')"
-    interrupt_at_each_step(db, statement, by_handler=by_handler, growth=1.03)
+    interrupt_at_each_step(db, statement, by_handler=by_handler, growth=1.01)
     assert dump(db) == dump(whole)
 
 
@@ -216,7 +218,7 @@ def test_interrupts_throughout_the_second_day(tmp_path, small_folder, work, by_h
     db = connect(path, init=False)
     whole = connect(shutil.copy(path, tmp_path / "whole.db"), init=False)
     rows(whole, statement)
-    interrupt_at_each_step(db, statement, by_handler=by_handler, growth=1.15)
+    interrupt_at_each_step(db, statement, by_handler=by_handler, growth=1.05)
     assert timeless_dump(db) == timeless_dump(whole)
 
 

@@ -45,7 +45,7 @@ def test_nothing_is_printed_elsewhere(drawn_folder):
         f"INSERT INTO scene_import SELECT * FROM scene_read('{drawn_folder}')",
         TRAIN % "{}",
     )
-    assert (result.stdout, result.stderr) == ("1\n", "")
+    assert (result.stdout, result.stderr) == ("2\n", "")
 
 
 def test_an_interrupt_from_another_thread(small):
