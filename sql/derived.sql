@@ -3,9 +3,9 @@
 -- A view named scene_step_... is a procedure, and an INSERT into it is a call. The calls use VALUES
 -- and leave the condition to the trigger's WHEN, because INSERT ... SELECT opens a temporary table.
 
--- A row for each region, and one without a region for each image.
+-- A row for each region, and one without a region for each image. Boxes are in hundredths of a pixel.
 CREATE VIEW scene_basis(image_id, region_id, basis) AS
-SELECT r.image_id, r.id, printf('%s %s %s %s @%s', x, y, w, h, p.arrival)
+SELECT r.image_id, r.id, printf('%d %d %d %d @%s', round(x * 100), round(y * 100), round(w * 100), round(h * 100), p.arrival)
 FROM scene_region AS r LEFT JOIN scene_picture AS p ON p.image_id = r.image_id
 UNION ALL
 SELECT i.id, NULL, printf(' @%s', p.arrival)
@@ -47,7 +47,7 @@ CREATE VIEW scene_step_lapse_image(edit_id, image_id, wanted) AS SELECT NULL, NU
 CREATE TRIGGER scene_step_lapse_image_run INSTEAD OF INSERT ON scene_step_lapse_image
 WHEN NEW.wanted BEGIN
   INSERT INTO scene_step_lapse
-  SELECT NEW.edit_id, image_id, id, printf('%s %s %s %s', x, y, w, h), 1, '*', NULL, NULL
+  SELECT NEW.edit_id, image_id, id, printf('%d %d %d %d', round(x * 100), round(y * 100), round(w * 100), round(h * 100)), 1, '*', NULL, NULL
   FROM scene_region WHERE image_id = NEW.image_id;
   INSERT INTO scene_step_lapse VALUES (NEW.edit_id, NEW.image_id, NULL, NULL, 0, '*', NULL, NULL);
 END;

@@ -66,7 +66,7 @@ BEGIN
           OLD.area, OLD.attributes, OLD.polygon, OLD.mask);
   -- A file that gives an edited box back has rounded it, which is no move.
   INSERT INTO scene_step_lapse
-  SELECT last_insert_rowid(), OLD.image_id, OLD.id, printf('%s %s %s %s', OLD.x, OLD.y, OLD.w, OLD.h),
+  SELECT last_insert_rowid(), OLD.image_id, OLD.id, printf('%d %d %d %d', round(OLD.x * 100), round(OLD.y * 100), round(OLD.w * 100), round(OLD.h * 100)),
          1, '*', NULL, '*its box*'
   WHERE NEW.image_id <> OLD.image_id
     OR max(abs(NEW.x - OLD.x), abs(NEW.y - OLD.y), abs(NEW.w - OLD.w), abs(NEW.h - OLD.h))
@@ -94,7 +94,7 @@ CREATE TRIGGER scene_region_deleted AFTER DELETE ON scene_region BEGIN
   VALUES ('delete', 'region', OLD.image_id, OLD.id, OLD.origin_id, OLD.x, OLD.y, OLD.w, OLD.h,
           OLD.source, OLD.crowd, OLD.area, OLD.attributes, OLD.polygon, OLD.mask);
   INSERT INTO scene_step_lapse
-  VALUES (last_insert_rowid(), OLD.image_id, OLD.id, printf('%s %s %s %s', OLD.x, OLD.y, OLD.w, OLD.h),
+  VALUES (last_insert_rowid(), OLD.image_id, OLD.id, printf('%d %d %d %d', round(OLD.x * 100), round(OLD.y * 100), round(OLD.w * 100), round(OLD.h * 100)),
           1, '*', NULL, '*');
   DELETE FROM scene_annotation WHERE image_id = OLD.image_id AND region_id = OLD.id;
   UPDATE scene_edit SET part_of = last_insert_rowid() WHERE id > last_insert_rowid();
@@ -120,7 +120,7 @@ WHEN NEW.changed IS NOT '' BEGIN
   SELECT RAISE(IGNORE) WHERE NEW.label IS NULL OR NEW.score NOT NULL OR NEW.changed = 'attributes';
   INSERT INTO scene_step_lapse
   VALUES (last_insert_rowid(), NEW.image_id, NEW.region_id,
-          (SELECT printf('%s %s %s %s', x, y, w, h) FROM scene_region WHERE id = NEW.region_id),
+          (SELECT printf('%d %d %d %d', round(x * 100), round(y * 100), round(w * 100), round(h * 100)) FROM scene_region WHERE id = NEW.region_id),
           0, '*', NEW.label, NULL);
 END;
 

@@ -196,6 +196,7 @@ std::string reason(const Json::exception& error) {
 }
 
 bool is_utf8(const std::string& text) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return true;
   try {
     return !Json(text).dump().empty();
   } catch (const Json::type_error&) {

@@ -23,7 +23,7 @@ void list_into(const fs::path& folder, std::vector<fs::path> above, std::vector<
     return;
   above.push_back(real);
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename().string();
+    const std::string_view name = filename_of(entry.path());
     if (name.starts_with('.') || name == "__MACOSX") continue;
     if (entry.is_directory()) {
       list_into(entry.path(), above, files, job);
@@ -32,6 +32,20 @@ void list_into(const fs::path& folder, std::vector<fs::path> above, std::vector<
     }
     job.checkpoint();
   }
+}
+
+std::string read_exactly(const fs::path& file, size_t size) {
+  std::string bytes(size, '\0');
+  if (!std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes)))
+    fail("cannot read ", in_quotes(file), ": ", std::generic_category().message(errno));
+  return bytes;
+}
+
+// As fs::path has it, without making one: this is asked of every file, several times.
+std::string_view extension_of(const fs::path& file) {
+  const std::string_view name = filename_of(file);
+  const size_t dot = name.rfind('.');
+  return dot == 0 || dot == std::string_view::npos ? "" : name.substr(dot);
 }
 
 char lower_letter(char letter) {
@@ -63,15 +77,11 @@ size_t checked_size(const fs::path& file, size_t limit) {
 }
 
 std::string read_bytes(const fs::path& file, size_t limit) {
-  return read_opening(file, checked_size(file, limit));
+  return read_exactly(file, checked_size(file, limit));
 }
 
 std::string read_opening(const fs::path& file, size_t at_most) {
-  std::string bytes(std::min(checked_size(file, std::string::npos), at_most), '\0');
-  if (!std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
-    fail("cannot read '", file.string(), "': ", std::generic_category().message(errno));
-  }
-  return bytes;
+  return read_exactly(file, std::min(checked_size(file, std::string::npos), at_most));
 }
 
 std::string read_text(const fs::path& file) {
@@ -146,15 +156,24 @@ bool equal_but_for_case(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, {}, lower_letter, lower_letter);
 }
 
+std::string_view filename_of(const fs::path& file) {
+  return std::string_view(file.native()).substr(file.native().rfind('/') + 1);
+}
+
+std::string_view stem_of(const fs::path& file) {
+  const std::string_view name = filename_of(file);
+  return name.substr(0, name.size() - extension_of(file).size());
+}
+
 bool has_extension(const fs::path& file, std::string_view extension) {
-  return lower_case(file.extension().string()) == extension;
+  return equal_but_for_case(extension_of(file), extension);
 }
 
 bool is_picture(const fs::path& file) {
   // The last three cannot be decoded. They are listed so that this is reported for each file.
   constexpr std::array kExtensions{".jpg",  ".jpeg", ".jfif", ".mpo",  ".png",  ".bmp", ".tif",
                                    ".tiff", ".webp", ".gif",  ".heic", ".avif", ".dng"};
-  return std::ranges::count(kExtensions, lower_case(file.extension().string())) > 0;
+  return std::ranges::count(kExtensions, lower_case(std::string(extension_of(file)))) > 0;
 }
 
 bool is_below(const fs::path& path, const fs::path& folder) {
@@ -169,7 +188,12 @@ fs::path portable_path(std::string_view written) {
 }
 
 std::string name_below(const fs::path& file, const fs::path& folder) {
-  std::string name = file.lexically_relative(folder).generic_string();
+  const std::string& whole = file.native();
+  const size_t start = folder.native().size() + 1;
+  const bool is_plainly_below = whole.size() > start && whole.starts_with(folder.native()) &&
+                                whole[start - 1] == '/' && !contains(whole, "//");
+  std::string name =
+      is_plainly_below ? whole.substr(start) : file.lexically_relative(folder).generic_string();
   if (!is_utf8(name))
     fail("a file name in '", folder.string(),
          "' is not UTF-8: ", Json(name).dump(-1, ' ', false, Json::error_handler_t::replace));

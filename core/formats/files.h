@@ -51,6 +51,9 @@ double parse_coordinate(std::string_view text, std::string_view what);
 bool contains(std::string_view text, std::string_view part);
 bool equal_but_for_case(std::string_view a, std::string_view b);
 
+// Views into the path, which spare the making of another.
+std::string_view filename_of(const fs::path& file);
+std::string_view stem_of(const fs::path& file);
 // `extension` is in lower case, with its dot.
 bool has_extension(const fs::path& file, std::string_view extension);
 bool is_picture(const fs::path& file);

@@ -33,6 +33,7 @@ struct KnownImage {
   };
 
   uint64_t key = 0;
+  std::optional<uint64_t> state;
   int64_t origin_id = 0;
   int64_t image_id = 0;
   std::string name;

@@ -225,6 +225,8 @@ Row Reading::image_row(size_t index, Arrival& arrival) {
     ticket.image = known->key;
   } else {
     ticket.previous_image = known->key;
+    if (options_.omits_known_pictures && ticket.image == known->key && ticket.key == known->state)
+      row.pixels = {};
     if (known->assumed) ticket.verb = verb_for_assumed(dataset_);
     if (ticket.verb == Verb::kEdit && memory_.migrated_row(known->origin_id, row.number) != true)
       ticket.verb = Verb::kEditWithoutPicture;

@@ -29,6 +29,9 @@ struct Row {
 struct ReadingOptions {
   std::string source;
   bool links_pictures = false;
+  // The rows go straight into the database, which has no use for a picture that it was given
+  // before.
+  bool omits_known_pictures = false;
   // Empty if the database has no file.
   formats::fs::path database_folder;
 };

@@ -7,6 +7,7 @@
 #include "core/merge/reading.h"
 #include "extension/binding/watched_job.h"
 #include "extension/functions/functions.h"
+#include "extension/store/running_import.h"
 #include "extension/store/schema.h"
 #include "extension/store/stored_memory.h"
 #include "extension/store/stored_pictures.h"
@@ -64,6 +65,7 @@ struct ReadOptions {
       : split(options.text("split")),
         reading{.source = options.text("source").value_or(""),
                 .links_pictures = options.choice("pictures", "store", {"store", "link"}) == "link",
+                .omits_known_pictures = is_running_a_plain_import(call.connection.db),
                 .database_folder = folder_of_database(call.connection.db)},
         threads(options.threads()) {
     std::vector<std::string> formats = formats::format_names();
@@ -90,17 +92,6 @@ std::vector<Dataset> read_datasets(const ReadOptions& options, Job& job) {
   return datasets;
 }
 
-bool is_importing(sqlite3* db) {
-  for (sqlite3_stmt* statement = nullptr;
-       (statement = sqlite3_next_stmt(db, statement)) != nullptr;) {
-    const char* sql = sqlite3_sql(statement);
-    if (sql != nullptr && sqlite3_stmt_busy(statement) != 0 &&
-        sqlite3_stmt_readonly(statement) == 0 && sqlite3_strlike("%scene_import%", sql, 0) == 0)
-      return true;
-  }
-  return false;
-}
-
 // The trigger of schema 1 takes no tickets, but one digest for each origin. Empty in a later
 // schema.
 std::map<std::string, std::string> schema_1_digests(sqlite3* db,
@@ -116,7 +107,7 @@ std::map<std::string, std::string> schema_1_digests(sqlite3* db,
     const std::string path = merge::path_of_origin(dataset, options.source);
     digests[path] = hex_of(formats::digest_of(dataset, options.source));
     // That trigger would advise deleting the origin, with all the work on it.
-    if (imported.contains(path) && imported.at(path) != digests[path] && is_importing(db))
+    if (imported.contains(path) && imported.at(path) != digests[path] && is_running_an_import(db))
       fail("'", path, "' has changed since it was imported. Merging it", kAdvice);
   }
   return digests;

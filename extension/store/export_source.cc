@@ -37,8 +37,7 @@ constexpr const char* kObjects = R"(
 
 std::string utf8_text(const Statement& row, int column) {
   std::string text = row.text(column);
-  const bool is_ascii = std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
-  if (!is_ascii && !is_utf8(text)) {
+  if (!is_utf8(text)) {
     fail("the stored ", row.column_name(column), " ",
          Json(text.substr(0, 100)).dump(-1, ' ', false, Json::error_handler_t::replace),
          " is not UTF-8");

@@ -44,12 +44,13 @@ class StoredMemory : public merge::Memory {
   std::vector<KnownImage> images(int64_t origin_id) override {
     Statement row(db_, R"(
         SELECT key, image_id, name, split, width, height, digest, facts, file, picture_file, assumed,
-               gaps, NOT EXISTS (SELECT 1 FROM main.scene_image WHERE id = image_id)
+               gaps, NOT EXISTS (SELECT 1 FROM main.scene_image WHERE id = image_id), state
         FROM main.scene_origin_image WHERE origin_id = ?)");
     std::vector<KnownImage> images;
     for (row.start({origin_id}); row.step();) {
       KnownImage& image =
           images.emplace_back(KnownImage{.key = number_of_hex(row.text(0)),
+                                         .state = optional_key(row, 13),
                                          .origin_id = origin_id,
                                          .image_id = row.integer(1),
                                          .name = row.text(2),

@@ -16,7 +16,7 @@ from support import add, connect, copy_of, dump, fails, one, plain_picture, rows
 
 HISTORIES = int(os.environ.get("SCENE_HISTORIES", 24))
 BOXES = """
-SELECT region_id, image, x, label, region_id IN (SELECT region_id FROM scene_feature),
+SELECT region_id, image, round(x, 6), label, region_id IN (SELECT region_id FROM scene_feature),
        region_id IN (SELECT region_id FROM scene_checked)
 FROM scene_objects"""
 LABEL_ID = "(SELECT id FROM scene_label WHERE name = ?)"
@@ -111,7 +111,7 @@ class Session:
         back = copy_of(self.db)
         undo = "INSERT INTO scene_undo SELECT id FROM scene_edit WHERE id > ? ORDER BY id DESC"
         rows(back, undo, last_edit)
-        assert set(before) <= set(rows(back, BOXES))
+        assert set(before) - set(rows(back, BOXES)) == set()
 
     def last_edit(self):
         return one(self.db, "SELECT coalesce(max(id), 0) FROM scene_edit")

@@ -79,7 +79,7 @@ bool is_yaml(const fs::path& file) {
 }
 
 bool is_name_list(const fs::path& file) {
-  return has_extension(file, ".names") || lower_case(file.filename().string()) == "classes.txt";
+  return has_extension(file, ".names") || equal_but_for_case(filename_of(file), "classes.txt");
 }
 
 YoloConfig read_yolo_config(const fs::path& file) {

@@ -57,6 +57,12 @@ bool declares_dataset(const fs::path& file) {
          (contains(text, "train") || contains(text, "val") || file.stem() == "data");
 }
 
+// Those that share a key.
+struct Files {
+  std::vector<fs::path> pictures;
+  std::vector<fs::path> labels;
+};
+
 class LayoutFinder {
  public:
   LayoutFinder(const Input& input, const std::vector<fs::path>& found)
@@ -72,6 +78,7 @@ class LayoutFinder {
       layout_.origin = root_;
       add_files(root_);
     }
+    pictures_folder_ = root_ / "images";
     if (config_.names.empty()) find_name_list();
     layout_.names = config_.names;
     layout_.pose = config_.pose;
@@ -82,11 +89,10 @@ class LayoutFinder {
   YoloLayout find() {
     for (const fs::path& file : files_) {
       // Darknet lists each split's pictures in a file named for it.
+      if (!config_.splits.empty() || !has_extension(file, ".txt") || file.parent_path() != root_)
+        continue;
       const std::string split = split_in_folders(file.stem());
-      if (config_.splits.empty() && file.parent_path() == root_ && has_extension(file, ".txt") &&
-          !split.empty() && !starts_like_a_row(file)) {
-        add_list(split, file);
-      }
+      if (!split.empty() && !starts_like_a_row(file)) add_list(split, file);
     }
     pair_files();
     return std::move(layout_);
@@ -97,8 +103,11 @@ class LayoutFinder {
     if (std::ranges::any_of(listed_, [&](const fs::path& done) { return is_below(folder, done); }))
       return;
     listed_.push_back(folder);
-    const auto files = folder == input_.path ? input_.files : list_files(folder, *input_.job);
-    files_.insert(files.begin(), files.end());
+    std::vector<fs::path> files =
+        folder == input_.path ? input_.files : list_files(folder, *input_.job);
+    // A folder that was listed before may lie inside this one.
+    std::erase_if(files_, [&](const fs::path& file) { return is_below(file, folder); });
+    std::ranges::move(files, std::back_inserter(files_));
   }
 
   // Paths in data.yaml often come from another machine, so leading folders are dropped until
@@ -186,7 +195,7 @@ class LayoutFinder {
   }
 
   // A list's paths start anywhere, so each is matched by its longest end that is a known key.
-  void assign_listed_splits(const std::set<std::string>& keys) {
+  void assign_listed_splits(const std::map<std::string, Files>& keys) {
     for (const auto& [path, split] : listed_pictures_) {
       std::string key = key_of(path);
       while (!keys.contains(key) && key.find('/') != std::string::npos)
@@ -201,7 +210,9 @@ class LayoutFinder {
   }
 
   std::vector<std::string> declared_splits(const std::string& key) {
-    std::vector<std::string> splits = splits_by_key_[key];
+    std::vector<std::string> splits;
+    if (const auto listed = splits_by_key_.find(key); listed != splits_by_key_.end())
+      splits = listed->second;
     for (const auto& [folder, split] : split_folders_) {
       if (key.starts_with(folder)) splits.push_back(split);
     }
@@ -209,20 +220,19 @@ class LayoutFinder {
     return splits;
   }
 
-  struct Files {
-    std::vector<fs::path> pictures;
-    std::vector<fs::path> labels;
-  };
-
   std::map<std::string, Files> group_files() const {
     std::map<std::string, Files> groups;
     std::unordered_map<std::string, std::set<std::string>> keys_by_stem;
+    std::unordered_map<std::string_view, std::string> key_of_folder;
     for (const fs::path& file : files_) {
-      const std::string key = key_of(file.lexically_relative(root_));
+      const auto [folder, is_new] = key_of_folder.try_emplace(
+          std::string_view(file.native()).substr(0, file.native().rfind('/')));
+      if (is_new) folder->second = folder_key(file.lexically_relative(root_).parent_path());
+      const std::string key = folder->second + std::string(stem_of(file));
       if (is_picture(file) && !input_.image_root) groups[key].pictures.push_back(file);
       if (has_extension(file, ".txt") && !is_name_list(file)) {
         groups[key].labels.push_back(file);
-        keys_by_stem[file.stem().string()].insert(key);
+        if (input_.image_root) keys_by_stem[file.stem().string()].insert(key);
       }
       input_.job->checkpoint();
     }
@@ -252,9 +262,8 @@ class LayoutFinder {
              !is_in_labels_folder(files.labels.front().lexically_relative(root_)) &&
              !starts_like_a_row(files.labels.front());
     });
-    std::set<std::string> keys;
-    for (const auto& [key, files] : groups) keys.insert(key);
-    assign_listed_splits(keys);
+    assign_listed_splits(groups);
+    layout_.images.reserve(groups.size());
     const bool declared = !split_folders_.empty() || !listed_pictures_.empty();
     for (const auto& [key, files] : groups) {
       const std::vector<std::string> splits = declared_splits(key);
@@ -292,19 +301,20 @@ class LayoutFinder {
       layout_.images.push_back(image);
     }
     for (const fs::path& picture : files.pictures) {
-      const fs::path usual = is_below(picture, root_ / "images") ? root_ / "images" : root_;
+      const fs::path& usual = is_below(picture, pictures_folder_) ? pictures_folder_ : root_;
       image.picture = picture;
-      image.name = name_below(picture, input_.image_root.value_or(usual));
+      image.name = name_below(picture, input_.image_root ? *input_.image_root : usual);
       layout_.images.push_back(image);
     }
   }
 
   const Input& input_;
   fs::path root_;
+  fs::path pictures_folder_;
   YoloConfig config_;
   YoloLayout layout_;
   std::vector<fs::path> listed_;
-  std::set<fs::path> files_;
+  std::vector<fs::path> files_;
   // Each with its split.
   std::vector<std::pair<std::string, std::string>> split_folders_;
   std::vector<std::pair<fs::path, std::string>> listed_pictures_;
