@@ -23,7 +23,9 @@ SELECT json_patch('{}', json_object('split', train)) AS train,
        json_patch('{}', json_object('split', held_out)) AS held_out
 FROM found;
 
-INSERT INTO scene_model(name, data) SELECT 'm', scene_train('vsim', train) FROM choice;
+-- Training into a temporary table leaves the database free for other writers meanwhile.
+CREATE TEMP TABLE trained AS SELECT scene_train('vsim', train) AS data FROM choice;
+INSERT INTO scene_model(name, data) SELECT 'm', data FROM trained;
 
 CREATE TEMP TABLE best AS
 SELECT p.*, o.label AS given

@@ -24,8 +24,8 @@ CREATE VIEW note_counts(doc, term, n) AS
 SELECT doc, term, 1 FROM note_words
 WHERE +term IN (SELECT term FROM note_terms WHERE doc BETWEEN 2 AND (SELECT count(*) / 2 FROM notes));
 
-INSERT INTO scene_model(name, data)
-VALUES ('notes', scene_train('lda', '{"counts":"note_counts","topics":3}'));
+CREATE TEMP TABLE trained AS SELECT scene_train('lda', '{"counts":"note_counts","topics":3}') AS data;
+INSERT INTO scene_model(name, data) SELECT 'notes', data FROM trained;
 
 SELECT topic, group_concat(term, ' ') AS terms FROM scene_topics('notes', '{"top_k":6}') GROUP BY 1;
 SELECT doc, topic, round(max(weight), 2) AS weight FROM scene_mixture('notes') WHERE doc <= 3 GROUP BY 1;

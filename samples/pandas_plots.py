@@ -23,7 +23,8 @@ def guesses_on(dataset: str) -> pd.DataFrame:
     sqlite_scene.load(db)
     db.execute("SELECT scene_init()")
     db.execute("INSERT INTO scene_import SELECT * FROM scene_read(?)", [dataset])
-    db.execute("INSERT INTO scene_model(name, data) VALUES ('m', scene_train('vsim'))")
+    [model] = db.execute("SELECT scene_train('vsim')").fetchone()
+    db.execute("INSERT INTO scene_model(name, data) VALUES ('m', ?)", [model])
     return pd.read_sql_query(GUESSES, db)
 
 

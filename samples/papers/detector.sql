@@ -1,6 +1,7 @@
 -- A detector's best score for each image and label, before and after context.
 
-INSERT INTO scene_model(name, data) VALUES ('m', scene_train('vsim', '{"split":"train"}'));
+CREATE TEMP TABLE trained AS SELECT 'm', scene_train('vsim', '{"split":"train"}');
+INSERT INTO scene_model(name, data) SELECT * FROM trained;
 
 INSERT INTO claim
 SELECT 'Detector', image_id, label, score FROM scene_objects JOIN held_out USING (image_id)

@@ -7,15 +7,17 @@ FROM json_each('[100, 10000]') AS w
 CROSS JOIN json_each('["naive_bayes", "svm", "logistic", "author_topic"]') AS c
 CROSS JOIN json_each('["none", "knn", "radius", "delaunay"]') AS g;
 
-INSERT INTO scene_model(name, data)
+CREATE TEMP TABLE trained_codebooks AS
 SELECT 'codebook ' || words,
        scene_train('codebook', json_object('split', 'train', 'keypoints', 'harris_affine', 'words', words, 'tree', json('true')))
 FROM (SELECT DISTINCT words FROM run);
+INSERT INTO scene_model(name, data) SELECT * FROM trained_codebooks;
 
-INSERT INTO scene_model(name, data)
+CREATE TEMP TABLE trained_taggers AS
 SELECT name, scene_train('tagger', json_object('split', 'train', 'preset', 'paper', 'codebook', 'codebook ' || words,
                                                'graph', graph, 'classifier', classifier))
 FROM run;
+INSERT INTO scene_model(name, data) SELECT * FROM trained_taggers;
 
 CREATE TABLE scored_label AS
 SELECT label, count(*) AS images FROM present JOIN training_size USING (label) WHERE NOT train

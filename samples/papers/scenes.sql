@@ -1,7 +1,8 @@
 -- Table 2: how far each method's scene is from the true one. One model of scenes places an image by
 -- its true labels, and by the number of each label that the method expects.
 
-INSERT INTO scene_model(name, data) VALUES ('scenes', scene_train('pam', '{"split":"train"}'));
+CREATE TEMP TABLE trained_scenes AS SELECT 'scenes', scene_train('pam', '{"split":"train"}');
+INSERT INTO scene_model(name, data) SELECT * FROM trained_scenes;
 
 INSERT INTO scene_count
 SELECT 'true', image_id, label, count(*) FROM scene_objects JOIN held_out USING (image_id)

@@ -34,6 +34,7 @@ class Database {
     const int code = sqlite3_open_v2(path.c_str(), &handle, flags, nullptr);
     db_.reset(handle);
     check(code == SQLITE_OK);
+    check(sqlite3_busy_timeout(handle, 60'000) == SQLITE_OK);
     check(sqlite3_scene_progress(handle, show_stage, &stage_) == SQLITE_OK);
   }
 
@@ -88,8 +89,10 @@ void import_and_train(Database& db, const std::string& dataset) {
   db.run("BEGIN");
   db.run("SELECT scene_init()");
   db.run("INSERT INTO scene_import SELECT * FROM scene_read(?)", {dataset});
-  db.run("REPLACE INTO scene_model(name, data) VALUES ('review', scene_train('vsim'))");
   db.run("COMMIT");
+  // Training into a temporary table leaves the database free for other writers meanwhile.
+  db.run("CREATE TEMP TABLE trained AS SELECT scene_train('vsim') AS data");
+  db.run("REPLACE INTO scene_model(name, data) SELECT 'review', data FROM trained");
 }
 
 void list_findings(Database& db) {

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 import sqlite_scene
 from programs import python
-from support import fails, one
+from sqlite_scene.audit import Audit
+from support import fails, one, shell
 
 TRAIN = """
 db.execute("SELECT scene_init()").fetchall()
@@ -72,3 +73,20 @@ print(db.execute("SELECT scene_iou(0, 0, 2, 2, 0, 0, 1, 2)").fetchone())
     refusal, answer = python("-c", script).splitlines()
     assert "another copy of SQLite" in refusal
     assert answer == "(0.5,)"
+
+
+def test_another_connection_writes_while_the_command_trains(tiny_dataset, tmp_path):
+    audit = Audit(str(tmp_path / "a.db"), threads=1)
+    audit.value("PRAGMA journal_mode = wal")
+    audit.read(str(tiny_dataset))
+    model = audit.value("SELECT scene_train('vsim')")
+
+    # In a process of its own, since two copies of SQLite in one do not see each other's locks.
+    def train_beside_a_writer(kind, options):
+        shell(tmp_path / "a.db", "INSERT INTO scene_import(image) VALUES ('meanwhile')")
+        return model
+
+    audit.db.create_scalar_function("scene_train", train_beside_a_writer, 2)
+    audit.train()
+    assert audit.value("SELECT count(*) FROM scene_image WHERE name = 'meanwhile'") == 1
+    assert audit.value("SELECT data FROM scene_model") == model

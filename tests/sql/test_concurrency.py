@@ -4,11 +4,12 @@ import ctypes
 import gc
 import multiprocessing
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from support import connect, export, load, objects, one, posterior, rows, train
+from support import ROOT, add, connect, export, load, objects, one, posterior, rows, train
 
 TRAIN = """SELECT scene_train('vsim', '{"iterations":10,"folds":2,"threads":2}')"""
 # Only a hang takes this long.
@@ -58,6 +59,29 @@ def test_readers_and_a_writer_during_training(stored, tmp_path, mode):
         assert one(trainer, TRAIN) == model
     assert seen == [(listed, posteriors)]
     assert objects(trainer) == ([] if mode == "wal" else listed)
+
+
+def test_another_connection_writes_while_the_demo_trains(stored, small_folder, tmp_path):
+    demo = connect(tmp_path / "demo.db")
+    demo.execute("PRAGMA journal_mode = wal")
+
+    def train_beside_a_writer(kind, options):
+        add(connect(tmp_path / "demo.db", timeout=0), image="meanwhile")
+        return stored[1][0]
+
+    demo.create_function("scene_train", 2, train_beside_a_writer)
+    script = re.sub(r"(?m)^(\.|--).*", "", (ROOT / "samples/demo.sql").read_text())
+    for statement in script.partition("CREATE TEMP TABLE best")[0].split(";"):
+        demo.execute(statement, {"dataset": str(small_folder)}).fetchall()
+    assert one(demo, "SELECT count(*) FROM scene_image WHERE name = 'meanwhile'") == 1
+    assert posterior(demo) == stored[1][1]
+
+
+def test_no_sample_trains_inside_an_insert():
+    trains_with_the_lock = re.compile(r"INTO scene_model[^;]*scene_train")
+    sources = [path for kind in ("sql", "py", "cc") for path in ROOT.glob(f"samples/**/*.{kind}")]
+    assert sources
+    assert [path.name for path in sources if trains_with_the_lock.search(path.read_text())] == []
 
 
 def test_two_connections_on_two_threads(stored):

@@ -17,7 +17,10 @@ KINDS_WITHOUT_LABELS = (
     "duplicate_image",
     "split_leak",
     "label_alias",
+    "unknown_label",
 )
+# How long to wait for another connection that is writing, in milliseconds.
+PATIENCE = 60_000
 Row = dict[str, Any]
 
 
@@ -42,9 +45,10 @@ class Audit:
         """An empty path gives a temporary database."""
         self.threads = threads
         self.db = apsw.Connection(database)
+        self.db.set_busy_timeout(PATIENCE)
         sqlite_scene.load(self.db)
 
-    def rows(self, sql: str, *parameters: str) -> list[Row]:
+    def rows(self, sql: str, *parameters: str | bytes) -> list[Row]:
         cursor = self.db.execute(sql, parameters)
         return [
             {column[0]: cell for column, cell in zip(cursor.get_description(), row, strict=True)}
@@ -66,8 +70,9 @@ class Audit:
                 raise ValueError(f"'{dataset}' has no annotations with labels")
 
     def train(self) -> None:
-        sql = "REPLACE INTO scene_model(name, data) VALUES (?, scene_train('vsim', ?))"
-        self.rows(sql, MODEL, as_options(threads=self.threads))
+        # An INSERT that trained would hold the write lock all the while.
+        model = self.value("SELECT scene_train('vsim', ?)", as_options(threads=self.threads))
+        self.rows("REPLACE INTO scene_model(name, data) VALUES (?, ?)", MODEL, model)
 
     def outcome(self, min_score: float) -> Outcome:
         too_small = self.value("SELECT scene_info(?) ->> 'too_small'", MODEL)
