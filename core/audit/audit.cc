@@ -4,6 +4,7 @@
 
 #include "core/audit/aliases.h"
 #include "core/audit/checks.h"
+#include "core/audit/vocabulary_checks.h"
 
 namespace scene::audit {
 namespace {
@@ -93,19 +94,21 @@ void check_pictures(const Audit& audit, const Query& query, Findings& findings) 
 
 double min_score(Options& options) { return options.real("min_score", 0.5, 0, 1); }
 
-Outcome run(const Audit& audit, Query query) {
-  Outcome outcome;
-  if (query.kinds[kWrongLabel] || query.kinds[kMissingLabel])
-    outcome.refusal = audit.model.why_too_small();
-  if (!outcome.refusal.empty()) query.kinds.reset(kWrongLabel).reset(kMissingLabel);
-  Findings& findings = outcome.findings;
+std::string refusal(const Predictor& model, const Query& query) {
+  return query.kinds[kWrongLabel] || query.kinds[kMissingLabel] ? model.why_too_small() : "";
+}
+
+Findings run(const Audit& audit, Query query) {
+  Findings findings;
+  check_vocabulary(audit, query, findings);
+  if (!refusal(audit.model, query).empty()) query.kinds.reset(kWrongLabel).reset(kMissingLabel);
   check_images(audit, query, findings);
   check_pictures(audit, query, findings);
   if (query.kinds[kLabelAlias])
     check_aliases(audit.records.label_uses(), audit.model, query, findings, audit.job);
   std::erase_if(findings, std::bind_front(&Verdicts::covers, audit.records.verdicts()));
   std::ranges::stable_sort(findings, std::greater(), &Finding::score);
-  return outcome;
+  return findings;
 }
 
 }  // namespace scene::audit

@@ -44,13 +44,11 @@ struct Audit {
 // Reads the option of this name.
 double min_score(Options& options);
 
-struct Outcome {
-  // Those on the chosen images that nobody has checked, the likeliest first.
-  Findings findings;
-  // Why wrong and missing labels were not looked for, if they were asked for.
-  std::string refusal;
-};
+// Why wrong and missing labels cannot be looked for, if the query asks for them.
+std::string refusal(const Predictor& model, const Query& query);
 
-Outcome run(const Audit& audit, Query query);
+// The findings on the chosen images that nobody has checked, the likeliest first. It leaves out the
+// kinds that are refused.
+Findings run(const Audit& audit, Query query);
 
 }  // namespace scene::audit

@@ -17,11 +17,12 @@ enum Kind : uint8_t {
   kDuplicateImage,
   kSplitLeak,
   kLabelAlias,
+  kUnknownLabel,
   kKinds,
 };
 constexpr std::array<const char*, kKinds> kKindNames{
-    "wrong_label", "missing_label",   "odd_box",    "duplicate_box",
-    "bad_picture", "duplicate_image", "split_leak", "label_alias"};
+    "wrong_label",     "missing_label", "odd_box",     "duplicate_box", "bad_picture",
+    "duplicate_image", "split_leak",    "label_alias", "unknown_label"};
 
 // A likely mistake. Empty text means that a value is absent.
 struct Finding {

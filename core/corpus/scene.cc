@@ -61,6 +61,16 @@ std::vector<std::string> given_labels(const ImageScenes& image) {
   return labels;
 }
 
+std::vector<std::string> judged_labels(const ImageScenes& image) {
+  std::vector<std::string> labels = image.front().tags;
+  for (const Scene& scene : image) {
+    for (const Region& region : scene.regions) {
+      if (region.is_judged()) labels.push_back(region.label);
+    }
+  }
+  return labels;
+}
+
 std::span<const Region> true_regions(const ImageScenes& image) {
   const auto found = std::ranges::find(image, false, &Scene::is_detections);
   return found == image.end() ? std::span<const Region>() : found->regions;

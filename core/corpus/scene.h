@@ -71,6 +71,8 @@ using ImageScenes = std::vector<Scene>;
 void share_claims(ImageScenes& image);
 // The image's tags and its regions' labels, with repeats.
 std::vector<std::string> given_labels(const ImageScenes& image);
+// The same without crowds: those that are trained on and judged.
+std::vector<std::string> judged_labels(const ImageScenes& image);
 // The regions that stand for what is truly there: those of the first source that is no detector.
 std::span<const Region> true_regions(const ImageScenes& image);
 

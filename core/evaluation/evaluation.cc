@@ -8,6 +8,10 @@
 namespace scene::evaluation {
 
 std::vector<Metric> evaluate(const Subject& subject, const ContentLoader& load) {
+  const Labels& known = subject.of_images.image_labels();
+  LabelUses uses;
+  for (const ImageScenes& image : subject.truths) count_labels(image, uses);
+  require_known_labels(known, uses, subject.label_uses);
   std::vector<std::unique_ptr<Evaluation>> parts;
   if (subject.of_regions != nullptr) parts.push_back(evaluate_regions(subject));
   parts.push_back(evaluate_presence(subject));
@@ -19,6 +23,8 @@ std::vector<Metric> evaluate(const Subject& subject, const ContentLoader& load) 
   Metrics metrics;
   for (const auto& part : parts) part->finish(metrics);
   if (metrics.empty()) fail("nothing to evaluate: no chosen region or image has a given label");
+  for (const auto& [label, count] : unknown_labels(known, uses))
+    metrics.push_back({"unknown_label", label, count});
   std::ranges::stable_partition(metrics, [](const Metric& metric) { return metric.label.empty(); });
   return metrics;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/corpus/predictions.h"
+#include "core/corpus/unknown_labels.h"
 
 namespace scene::evaluation {
 
@@ -24,9 +25,12 @@ struct Subject {
   Predictor* of_regions;
   bool use_labels;
   Job& job;
+  // Counts the labels of the whole database, whichever images were chosen.
+  std::function<LabelUses()> label_uses;
 };
 
-// Whatever the images allow, with the figures for the whole corpus first. Fails if that is nothing.
+// Whatever the images allow, with the figures for the whole corpus first. Fails if that is nothing,
+// or if the model does not know the labels.
 std::vector<Metric> evaluate(const Subject& subject, const ContentLoader& load);
 
 }  // namespace scene::evaluation

@@ -40,13 +40,12 @@ function table(heads, rows, texts) {
 const decisions = new Map();
 
 function showScript() {
-  const ticked = data.findings.filter((finding) => decisions.has(finding));
-  // Aliases go last, since the other statements name the labels as they are now.
-  const last = (finding) => Number(finding.kind === "label_alias");
-  const statements = ticked.sort((a, b) => last(a) - last(b)).map((finding) => decisions.get(finding));
+  const ticked = [...decisions.values()].sort((a, b) => a.turn - b.turn);
+  // Every check comes first, so that no change upsets the check of another finding.
+  const statements = [...ticked.map((step) => step.check), ...ticked.map((step) => step.change)];
   byId("script").hidden = ticked.length === 0;
   byId("ticked").textContent = `${ticked.length} ticked`;
-  byId("sql").value = ["BEGIN;", ...statements, "COMMIT;", ""].join("\n");
+  byId("sql").value = [data.opening, ...statements, data.closing, ""].join("\n");
 }
 
 function tick(finding, name, text) {

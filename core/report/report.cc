@@ -21,12 +21,24 @@ Json views_of(const audit::Finding& finding, Album& album) {
   return views;
 }
 
-void add_findings(const Contents& contents, Album& album, Json& data) {
+Json decision(const Step& step, size_t turn) {
+  return {{"check", step.check}, {"change", step.change}, {"turn", turn}};
+}
+
+void add_findings(const Contents& contents, Album& album, Json& data, Job& job) {
   std::array<size_t, audit::kKinds> counts{};
-  Json& listed = data["findings"] = Json::array();
+  std::vector<const audit::Finding*> shown;
   for (const audit::Finding& finding : contents.findings) {
-    if (++counts[finding.kind] > contents.shown_of_kind && contents.shown_of_kind > 0) continue;
-    const Remedy remedy = contents.remedy_for(finding);
+    if (++counts[finding.kind] <= contents.shown_of_kind || contents.shown_of_kind == 0)
+      shown.push_back(&finding);
+  }
+  const std::vector<size_t> turns = turns_of(shown);
+  Json& listed = data["findings"] = Json::array();
+  for (size_t index = 0; index < shown.size(); ++index) {
+    const audit::Finding& finding = *shown[index];
+    const Json accept = action_for(finding) == Action::kNone
+                            ? Json()
+                            : decision(contents.script.accept(finding, index + 1), turns[index]);
     listed.push_back({{"kind", audit::kKindNames[finding.kind]},
                       {"score", finding.score},
                       {"image", finding.image},
@@ -36,9 +48,10 @@ void add_findings(const Contents& contents, Album& album, Json& data) {
                       {"suggestion", finding.suggestion},
                       {"reason", finding.reason},
                       {"views", views_of(finding, album)},
-                      {"action", remedy.action},
-                      {"accept", remedy.accept},
-                      {"dismiss", remedy.dismiss}});
+                      {"action", describe_action(finding)},
+                      {"accept", accept},
+                      {"dismiss", decision(contents.script.dismiss(finding, index + 1), 0)}});
+    job.checkpoint();
   }
   Json& kinds = data["kinds"] = Json::array();
   for (size_t kind = 0; kind < audit::kKinds; ++kind) {
@@ -104,12 +117,14 @@ std::string write_page(const Contents& contents, Job& job) {
   Album album;
   Json data{{"model", contents.model_name},
             {"notice", contents.notice},
+            {"opening", contents.script.opening()},
+            {"closing", contents.script.closing()},
             {"totals", contents.tally.totals()},
             {"scenes", scenes_of(contents, album)},
             {"confusions", contents.tally.confusions()},
             {"calibration", contents.tally.calibration()},
             {"counts", contents.tally.label_counts()}};
-  add_findings(contents, album, data);
+  add_findings(contents, album, data, job);
   data["views"] = album.develop(contents.image_of, contents.load, job);
   return concat(kPageBeforeData, inert(data), kPageAfterData);
 }

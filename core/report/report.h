@@ -2,17 +2,10 @@
 
 #include "core/audit/finding.h"
 #include "core/report/album.h"
+#include "core/report/script.h"
 #include "core/report/tally.h"
 
 namespace scene::report {
-
-// What a reader can do about a finding, as statements that the page only copies out.
-struct Remedy {
-  // Such as "Relabel as sheep". Both are empty where only a person can mend it.
-  std::string action;
-  std::string accept;
-  std::string dismiss;
-};
 
 struct Contents {
   std::string model_name;
@@ -24,7 +17,7 @@ struct Contents {
   std::string notice;
   // The most that are shown of each kind. Zero means all.
   size_t shown_of_kind;
-  std::function<Remedy(const audit::Finding&)> remedy_for;
+  ScriptWriter& script;
   Album::ImageLoader image_of;
   ContentLoader load;
 };

@@ -55,6 +55,11 @@ std::string Statement::column_name(int column) const {
   return name;
 }
 
+bool Statement::is_declared_integer(int column) const {
+  const char* type = sqlite3_column_decltype(statement_.get(), column);
+  return type != nullptr && sqlite3_strlike("%INT%", type, 0) == 0;
+}
+
 bool Statement::is_null(int column) const {
   return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL;
 }

@@ -20,6 +20,8 @@ class Statement {
 
   int columns() const;
   std::string column_name(int column) const;
+  // Whether it comes from a column that is declared as an integer.
+  bool is_declared_integer(int column) const;
   // Valid until the next step.
   sqlite3_value* value(int column) const { return sqlite3_column_value(statement_.get(), column); }
   bool is_null(int column) const;

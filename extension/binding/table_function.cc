@@ -25,6 +25,7 @@ struct Table : sqlite3_vtab {
 
 struct Cursor : sqlite3_vtab_cursor {
   Arguments arguments;
+  std::any between_scans;
   std::unique_ptr<Scan> scan;
   std::vector<Values> rows;
   size_t row = 0;
@@ -155,13 +156,13 @@ int filter(sqlite3_vtab_cursor* base, int /*plan_number*/, const char* plan, int
       if (column >= registration.first_argument()) {
         arguments[column - registration.first_argument()] = value_of(argv[i]);
       } else {
-        keys[registration.column_name(column)] =
-            is_list ? list_values(argv[i]) : Values{value_of(argv[i])};
+        keys[registration.column_name(column)] = {
+            is_list ? list_values(argv[i]) : Values{value_of(argv[i])}, is_list};
       }
     }
     cursor.arguments = Arguments(std::move(arguments));
-    cursor.scan =
-        registration.function.open({*registration.connection, cursor.arguments, std::move(keys)});
+    cursor.scan = registration.function.open(
+        {*registration.connection, cursor.arguments, std::move(keys), &cursor.between_scans});
     cursor.fill();
   });
 }

@@ -1,24 +1,23 @@
 #pragma once
 
+#include <any>
 #include <functional>
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "extension/binding/connection.h"
+#include "extension/binding/keys.h"
 #include "extension/binding/value.h"
 
 namespace scene::sql {
-
-// For each key column that the query constrains, the values that it may have. They only narrow the
-// work: SQLite checks every row again.
-using Keys = std::map<std::string, Values>;
 
 struct TableCall {
   Connection& connection;
   Arguments arguments;
   Keys keys;
+  // A join opens a scan for each outer row. What one leaves here, the next finds.
+  std::any* between_scans = nullptr;
 };
 
 // One pass over a table function's rows.

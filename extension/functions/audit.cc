@@ -34,19 +34,31 @@ audit::Query audit_query(Options& options) {
   return query;
 }
 
+std::bitset<audit::kKinds> kinds_matching(const Key& key) {
+  std::bitset<audit::kKinds> kinds;
+  for (const Value& value : key.values) {
+    const auto* text = std::get_if<std::string>(&value);
+    if (text == nullptr) continue;
+    const size_t kind = std::ranges::find(audit::kKindNames, *text) - audit::kKindNames.begin();
+    if (kind < audit::kKinds) {
+      kinds.set(kind);
+    } else if (!key.matches_text_exactly()) {
+      // It may be another spelling of any of them.
+      kinds.set();
+    }
+  }
+  return kinds;
+}
+
 // Leaves out the kinds that the query's conditions rule out.
 void narrow(const Keys& keys, audit::Query& query) {
-  for (size_t kind = 0; kind < audit::kKinds; ++kind) {
-    const auto is_kind = [&](const Value& value) {
-      const auto* text = std::get_if<std::string>(&value);
-      return text != nullptr && *text == audit::kKindNames[kind];
-    };
-    for (const auto& [key, values] : keys) {
-      const bool possible = key == "kind"        ? std::ranges::any_of(values, is_kind)
-                            : key == "region_id" ? kind <= audit::kDuplicateBox
-                                                 : kind != audit::kLabelAlias;
-      if (!possible) query.kinds.reset(kind);
+  for (const auto& [column, key] : keys) {
+    if (column == "kind") {
+      query.kinds &= kinds_matching(key);
+      continue;
     }
+    const size_t first_without = column == "region_id" ? audit::kBadPicture : audit::kLabelAlias;
+    for (size_t kind = first_without; kind < audit::kKinds; ++kind) query.kinds.reset(kind);
   }
 }
 
@@ -57,15 +69,15 @@ std::unique_ptr<Scan> open(const TableCall& call) {
   TableCall of_images = call;
   of_images.keys.erase("kind");
   SceneWork work(of_images, options);
-  AuditRecords records(call.connection.db);
-  auto [findings, refusal] = audit::run({work.corpus(), records, work.scorer(),
-                                         call.connection.kept<audit::SummaryCache>(), work.job()},
-                                        query);
-  if (!refusal.empty()) {
+  if (const std::string refusal = audit::refusal(work.scorer(), query); !refusal.empty()) {
     fail(refusal, "; for the other findings, add WHERE kind IN ('",
          joined(std::span(audit::kKindNames).subspan(audit::kOddBox), "', '"), "')");
   }
-  return std::make_unique<FindingScan>(std::move(findings));
+  AuditRecords records(call.connection.db);
+  return std::make_unique<FindingScan>(
+      audit::run({work.corpus(), records, work.scorer(),
+                  call.connection.kept<audit::SummaryCache>(), work.job()},
+                 query));
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ Value draw(Connection& connection, const Arguments& arguments) {
   options.reject_unknown();
   if (std::holds_alternative<Null>(arguments[0])) return {};
   const int64_t id = arguments.integer(0, "the id of an image");
-  StoredCorpus corpus(connection.db, selection, {{"image_id", {id}}});
+  StoredCorpus corpus(connection.db, selection, {{"image_id", Key{.values = {id}}}});
   if (corpus.image_ids().empty()) fail("no image has the id ", id);
   const ImageScenes scenes = corpus.image(id);
   Canvas canvas(scenes.front(), corpus.pixels_of(id),

@@ -2,6 +2,7 @@
 #include "extension/functions/functions.h"
 #include "extension/functions/shared/documents.h"
 #include "extension/functions/shared/scene_scan.h"
+#include "extension/store/audit_records.h"
 
 namespace scene::sql {
 namespace {
@@ -21,9 +22,13 @@ std::unique_ptr<Scan> open(const TableCall& call) {
                  : std::vector<ImageScenes>();
   const std::vector<ImageScenes>& truths = one_source ? whole : images;
   if (truths.size() != images.size()) fail("the view in its options gives other images each time");
-  const evaluation::Subject subject{
-      images,     truths,    work.presence_scorer(), stored.model ? &work.scorer() : nullptr,
-      use_labels, work.job()};
+  const evaluation::Subject subject{images,
+                                    truths,
+                                    work.presence_scorer(),
+                                    stored.model ? &work.scorer() : nullptr,
+                                    use_labels,
+                                    work.job(),
+                                    [&] { return AuditRecords(call.connection.db).label_uses(); }};
   std::vector<Values> rows;
   for (const auto& [name, label, value] : evaluation::evaluate(subject, work.corpus().loader()))
     rows.push_back({name, text_or_null(label), value ? whole_or_real(*value) : Value()});

@@ -1,3 +1,4 @@
+#include "core/report/report.h"
 #include "extension/functions/functions.h"
 #include "extension/functions/shared/scene_scan.h"
 #include "extension/store/audit_records.h"
@@ -13,7 +14,8 @@ Value write_report(Connection& connection, const Arguments& arguments) {
   SceneWork work({connection, arguments, {}}, options);
   report::Tally tally(work.model());
   AuditRecords records(connection.db);
-  const auto [findings, refusal] =
+  Remedies remedies(connection.db);
+  const audit::Findings findings =
       audit::run({work.corpus(), records, work.scorer(), connection.kept<audit::SummaryCache>(),
                   work.job(), std::bind_front(&report::Tally::add, &tally)},
                  query);
@@ -21,9 +23,9 @@ Value write_report(Connection& connection, const Arguments& arguments) {
                              .model = work.model(),
                              .tally = tally,
                              .findings = findings,
-                             .notice = refusal,
+                             .notice = audit::refusal(work.scorer(), query),
                              .shown_of_kind = top_k,
-                             .remedy_for = remedy_for,
+                             .script = remedies,
                              .image_of = std::bind_front(&StoredCorpus::image, &work.corpus()),
                              .load = work.corpus().loader()},
                             work.job());

@@ -42,14 +42,24 @@ std::optional<double> count_of(sqlite3_value* value) {
 }
 
 // The columns are not quoted: SQLite would read one that is missing as a string.
-Statement select(sqlite3* db, const std::string& columns, const std::string& table,
-                 const std::string& rest) {
+Statement select(sqlite3* db, const std::string& columns, const std::string& table) {
   try {
-    return {db, concat("SELECT ", columns, " FROM ", quoted_name(table), rest)};
+    return {db, concat("SELECT ", columns, " FROM ", quoted_name(table))};
   } catch (const SqliteError& error) {
     if (error.code() != SQLITE_ERROR) throw;
     fail("cannot read ", columns, " from '", table, "': ", error.what());
   }
+}
+
+// `all` is a query of counts that ends in a condition. A column of integers has no text that spells
+// a number.
+std::string narrowed(sqlite3* db, const std::string& all, const Key& key, bool has_integers) {
+  const std::string is_listed = "doc IN " + key.parameter_list();
+  std::string query = concat(all, " AND ", is_listed);
+  if (key.matches_text_exactly() || (has_integers && !key.has_text())) return query;
+  // Text sorts after numbers, so an index shows at once where there is none.
+  return concat(query, " UNION ALL ", all, " AND doc >= '' AND (", is_listed, ") IS NOT 1 AND ",
+                key.text_condition(db, "doc"));
 }
 
 Source source_from(Options& options, const Source& fallback) {
@@ -106,20 +116,19 @@ void CountSource::read_labels(const Keys& keys, counts::CountCollector& collecto
 }
 
 void CountSource::read_rows(const Keys& keys, counts::CountCollector& collector, Job& job) const {
-  // Past this, one pass over all rows is about as quick.
-  constexpr size_t kMostListed = 900;
-  Values parameters;
-  std::string where = " WHERE 1";
-  if (const auto listed = keys.find("doc");
-      listed != keys.end() && listed->second.size() <= kMostListed) {
-    parameters = listed->second;
-    where = concat(" WHERE doc IN (", comma_separated(std::vector(parameters.size(), '?')), ")");
-  }
-  if (source_.type == Source::kMatrix) parameters.emplace_back(source_.name);
-  Statement rows = source_.type == Source::kMatrix
-                       ? Statement(db_, concat("SELECT doc, term, n FROM main.scene_count", where,
-                                               " AND matrix = ?"))
-                       : select(db_, "doc, term, n", source_.name, where);
+  const bool is_matrix = source_.type == Source::kMatrix;
+  const auto listed = keys.find("doc");
+  // For a long list, one pass over all rows is about as quick.
+  const bool narrows = listed != keys.end() && listed->second.values.size() <= Key::kMostListed;
+  Values parameters = narrows ? listed->second.values : Values();
+  if (is_matrix) parameters.emplace_back(source_.name);
+  const std::string all =
+      is_matrix
+          ? concat("SELECT doc, term, n FROM main.scene_count WHERE matrix = ?", parameters.size())
+          : concat("SELECT doc, term, n FROM ", quoted_name(source_.name), " WHERE 1");
+  const bool has_integers =
+      !is_matrix && select(db_, "doc, term, n", source_.name).is_declared_integer(0);
+  Statement rows(db_, narrows ? narrowed(db_, all, listed->second, has_integers) : all);
   rows.start(parameters);
   for (size_t row = 1; rows.step(); ++row) {
     const Name document = name_of(rows.value(0), "doc");
@@ -149,7 +158,7 @@ std::pair<Value, Value> CountSource::image_of(const Name& document) {
 
 counts::CountMatrix read_authors(sqlite3* db, const std::string& table, Job& job) {
   counts::CountCollector collector;
-  for (Statement rows = select(db, "doc, author", table, ""); rows.step(); job.checkpoint())
+  for (Statement rows = select(db, "doc, author", table); rows.step(); job.checkpoint())
     collector.add(name_of(rows.value(0), "doc"), name_of(rows.value(1), "author"), 1);
   return collector.finish(job);
 }

@@ -1,106 +1,127 @@
 #include "extension/store/remedies.h"
 
 #include "core/base/text.h"
+#include "extension/store/sql_literal.h"
 
 namespace scene::sql {
 namespace {
 
 using audit::Finding;
+using report::Action;
 
-// Safe to paste into a terminal, whatever the text holds.
-std::string literal(const std::string& text) {
-  if (text.empty()) return "NULL";
-  const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7F; };
-  const bool plain = is_utf8(text) && std::ranges::none_of(text, is_control);
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string body;
-  for (const unsigned char byte : text) {
-    if (plain) {
-      body.append(byte == '\'' ? 2 : 1, static_cast<char>(byte));
-    } else {
-      body.append({kDigits[byte / 16], kDigits[byte % 16]});
-    }
-  }
-  return plain ? concat('\'', body, '\'') : concat("CAST(x'", body, "' AS TEXT)");
+std::string check(size_t number, const std::string& condition) {
+  return concat("INSERT INTO temp.scene_ticked SELECT ", number, ", ", condition, ";");
 }
 
-std::string literal(const std::optional<int64_t>& id) { return id ? std::to_string(*id) : "NULL"; }
+std::string holds(size_t number) {
+  return concat("(SELECT holds FROM temp.scene_ticked WHERE finding = ", number, ")");
+}
+
+std::string id(const std::optional<int64_t>& id) { return literal(or_null(id)); }
 
 std::string label_id(const std::string& name) {
   return concat("(SELECT id FROM scene_label WHERE name = ", literal(name), ")");
 }
 
-// The name too, since SQLite may give a deleted row's id to a new one.
-std::string image_id(const Finding& finding) {
-  return concat("(SELECT id FROM scene_image WHERE id = ", literal(finding.image_id),
-                " AND name = ", literal(finding.image), ")");
+std::string replace_label(const Finding& finding, const std::string& where) {
+  return concat("UPDATE scene_annotation SET label_id = ", label_id(finding.suggestion),
+                " WHERE label_id = ", label_id(finding.label), " AND ", where, ";");
 }
 
-std::string the_region(const Finding& finding) {
-  return concat("id = ", literal(finding.region_id), " AND image_id = ", image_id(finding));
+std::string relabel(const Finding& finding, const std::string& guard) {
+  return concat(
+      "INSERT INTO scene_label(name) SELECT ", literal(finding.suggestion), " WHERE ",
+      label_id(finding.suggestion), " IS NULL AND ", guard, ";\n",
+      replace_label(finding, concat("image_id = ", id(finding.image_id), " AND region_id IS ",
+                                    id(finding.region_id), " AND score IS NULL AND ", guard)));
 }
 
-std::string relabel(const Finding& finding, const std::string& where) {
-  return concat("INSERT OR IGNORE INTO scene_label(name) VALUES (", literal(finding.suggestion),
-                ");\n", "UPDATE scene_annotation SET label_id = ", label_id(finding.suggestion),
-                " WHERE label_id = ", label_id(finding.label), where, ";");
+std::string given_objects(const Finding& finding) {
+  return concat(" FROM scene_objects AS o WHERE o.image_id = ", id(finding.image_id),
+                " AND o.score IS NULL AND o.label NOT NULL");
 }
 
-std::string add_label(const Finding& finding) {
+std::string add_tag(const Finding& finding, const std::string& guard) {
   const std::string label = literal(finding.suggestion);
-  const std::string given =
-      concat(" FROM scene_objects AS o WHERE o.image_id = ", literal(finding.image_id),
-             " AND o.score IS NULL");
-  if (!finding.region_id) {
-    return concat("INSERT INTO scene_import(image, label) SELECT name, ", label,
-                  " FROM scene_image WHERE id = ", image_id(finding), " AND NOT EXISTS (SELECT 1",
-                  given, " AND o.label = ", label, ");");
-  }
-  return concat("INSERT INTO scene_import(image, x, y, w, h, label, source) SELECT ",
-                literal(finding.image), ", x, y, w, h, ", label, ", (SELECT o.source", given,
-                " AND o.label NOT NULL) FROM scene_region AS r WHERE ", the_region(finding),
-                " AND NOT EXISTS (SELECT 1", given, " AND o.label = ", label,
-                " AND (o.x, o.y, o.w, o.h) = (r.x, r.y, r.w, r.h));");
+  return concat("INSERT INTO scene_import(image, label) SELECT name, ", label,
+                " FROM scene_image WHERE id = ", id(finding.image_id), " AND ", guard,
+                "\n  AND NOT EXISTS (SELECT 1", given_objects(finding), " AND o.label = ", label,
+                ");");
 }
 
-std::pair<std::string, std::string> mend(const Finding& finding) {
-  const std::string other_region =
-      concat(" FROM scene_region WHERE id = ", literal(finding.other_region_id), ")");
-  switch (finding.kind) {
-    case audit::kWrongLabel:
-      if (finding.suggestion.empty()) return {};
-      return {concat("Relabel as ", finding.suggestion),
-              relabel(finding, concat(" AND image_id = ", image_id(finding), " AND region_id IS ",
-                                      literal(finding.region_id), " AND score IS NULL"))};
-    case audit::kMissingLabel:
-      return {concat(finding.region_id ? "Add this box as " : "Add the tag ", finding.suggestion),
-              add_label(finding)};
-    case audit::kOddBox:
-      if (!finding.other_region_id) return {};
-      return {"Take the detection's box",
-              concat("UPDATE scene_region SET (x, y, w, h) = (SELECT x, y, w, h", other_region,
-                     " WHERE ", the_region(finding), " AND EXISTS (SELECT 1", other_region, ";")};
-    case audit::kDuplicateBox:
-      return {concat("Delete this ", finding.label),
-              concat("DELETE FROM scene_region WHERE ", the_region(finding), ";")};
-    case audit::kLabelAlias:
-      return {concat("Merge into ", finding.suggestion), relabel(finding, "")};
-    default:
-      return {"Delete this image and its labels",
-              concat("DELETE FROM scene_image WHERE id = ", image_id(finding), ";")};
+// Unless a labelled box has come to overlap it by half their union, which is a third of their sum.
+std::string add_box(const Finding& finding, const std::string& guard) {
+  return concat("INSERT INTO scene_import(image, x, y, w, h, label, source) SELECT ",
+                literal(finding.image), ", x, y, w, h, ", literal(finding.suggestion),
+                ", (SELECT o.source", given_objects(finding),
+                ")\n  FROM scene_region AS r WHERE id = ", id(finding.region_id),
+                " AND image_id = ", id(finding.image_id), " AND ", guard,
+                "\n  AND NOT EXISTS (SELECT 1", given_objects(finding),
+                " AND NOT o.crowd AND o.w * o.h + r.w * r.h"
+                " <= 3 * max(0, min(o.x + o.w, r.x + r.w) - max(o.x, r.x))"
+                " * max(0, min(o.y + o.h, r.y + r.h) - max(o.y, r.y)));");
+}
+
+std::string change(const Finding& finding, const std::string& guard, int64_t newest_annotation) {
+  const std::string the_region = concat(" WHERE id = ", id(finding.region_id), " AND ", guard, ";");
+  switch (report::action_for(finding)) {
+    case Action::kRelabel:
+      return relabel(finding, guard);
+    case Action::kTakeOtherBox:
+      return concat(
+          "UPDATE scene_region SET (x, y, w, h) = (SELECT x, y, w, h FROM scene_region WHERE id = ",
+          id(finding.other_region_id), ")", the_region);
+    case Action::kMergeLabel:
+      return replace_label(finding, concat("rowid <= ", newest_annotation, " AND ", guard));
+    case Action::kDeleteBox:
+      return "DELETE FROM scene_region" + the_region;
+    case Action::kDeleteImage:
+      return concat("DELETE FROM scene_image WHERE id = ", id(finding.image_id), " AND ", guard,
+                    ";");
+    case Action::kAddBox:
+      return add_box(finding, guard);
+    case Action::kAddTag:
+      return add_tag(finding, guard);
+    case Action::kNone:
+      break;
   }
+  return {};
 }
 
 }  // namespace
 
-report::Remedy remedy_for(const Finding& finding) {
+std::string Remedies::opening() const {
+  return "BEGIN IMMEDIATE;\n"
+         "-- A finding is applied only if what it is about is still as the report saw it.\n"
+         "CREATE TEMP TABLE scene_ticked(finding INTEGER PRIMARY KEY, holds);";
+}
+
+std::string Remedies::closing() const {
+  return "SELECT sum(holds) || ' of ' || count(*) || ' findings matched this database'"
+         " FROM temp.scene_ticked;\n"
+         "DROP TABLE temp.scene_ticked;\n"
+         "COMMIT;";
+}
+
+report::Step Remedies::accept(const Finding& finding, size_t number) {
+  std::string condition = guards_.subject_of(finding);
+  // Its labels would go with it, and nobody has decided about those given since.
+  if (report::action_for(finding) == Action::kDeleteImage) {
+    condition += concat("\n  AND NOT EXISTS (SELECT 1 FROM scene_annotation WHERE image_id = ",
+                        id(finding.image_id), " AND score IS NULL AND rowid > ",
+                        guards_.newest_annotation(), ")");
+  }
+  return {check(number, condition), change(finding, holds(number), guards_.newest_annotation())};
+}
+
+report::Step Remedies::dismiss(const Finding& finding, size_t number) {
   constexpr const char* kColumns = "kind, image_id, region_id, label, suggestion";
-  auto [action, accept] = mend(finding);
-  return {std::move(action), std::move(accept),
-          concat("INSERT INTO scene_checked(", kColumns, ") SELECT '",
-                 audit::kKindNames[finding.kind], "', ", literal(finding.image_id), ", ",
-                 literal(finding.region_id), ", ", literal(finding.label), ", ",
-                 literal(finding.suggestion), " EXCEPT SELECT ", kColumns, " FROM scene_checked;")};
+  return {
+      check(number, guards_.subject_of(finding)),
+      concat("INSERT INTO scene_checked(", kColumns, ") SELECT '", audit::kKindNames[finding.kind],
+             "', ", id(finding.image_id), ", ", id(finding.region_id), ", ",
+             literal(text_or_null(finding.label)), ", ", literal(text_or_null(finding.suggestion)),
+             " WHERE ", holds(number), "\n  EXCEPT SELECT ", kColumns, " FROM scene_checked;")};
 }
 
 }  // namespace scene::sql

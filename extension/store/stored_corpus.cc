@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
@@ -135,14 +136,23 @@ void StoredCorpus::choose_images(const Keys& keys) {
       std::erase_if(ids, [&](int64_t id) { return !std::ranges::binary_search(*chosen, id); });
     chosen = std::move(ids);
   };
-  for (const auto& [key, values] : keys) {
-    if (key == "region_id") {
-      region_ids_ = look_up("SELECT id FROM main.scene_region WHERE id = ?", values);
-      narrow(look_up("SELECT image_id FROM main.scene_region WHERE id = ?", values));
+  const auto named = [this](const Key& key) {
+    std::set<int64_t> ids;
+    for (const Key& part : key.in_parts()) {
+      Statement query(db_,
+                      "SELECT id FROM main.scene_image WHERE " + part.text_condition(db_, "name"));
+      for (query.start(part.values); query.step();) ids.insert(query.integer(0));
+    }
+    return std::vector(ids.begin(), ids.end());
+  };
+  for (const auto& [column, key] : keys) {
+    if (column == "region_id") {
+      region_ids_ = look_up("SELECT id FROM main.scene_region WHERE id = ?", key.values);
+      narrow(look_up("SELECT image_id FROM main.scene_region WHERE id = ?", key.values));
+    } else if (column == "image") {
+      narrow(named(key));
     } else {
-      narrow(look_up(
-          concat("SELECT id FROM main.scene_image WHERE ", key == "image" ? "name" : "id", " = ?"),
-          values));
+      narrow(look_up("SELECT id FROM main.scene_image WHERE id = ?", key.values));
     }
   }
   if (selection_.images) narrow(listed_images(*selection_.images));

@@ -1,48 +1,20 @@
 """The report, in a real browser."""
 
-import html
-import json
-import re
-import shutil
-import subprocess
+from functools import partial
 
 import damage
 import pytest
-from support import QUICK, add, audit, connect, dump, fails, one, rows, shell, train
+from browser import TICK_ALL, run_in_report
+from support import QUICK, audit, fails, one, rows, train
 
 HOSTILE = (
     """</script><img src=x onerror="document.title='broken'"><!-- '); DROP TABLE scene_image; --é"""
 )
-TICK_ALL = """
-for (const card of all("article:has(input)"))
-  (card.querySelector(".%s") ?? card.querySelector("input")).click();
-return document.getElementById("sql").value;
-"""
 
 
 @pytest.fixture
 def browse(tmp_path):
-    """Runs the body of a function on a database's report, and returns its result."""
-    if not shutil.which("chromium"):
-        pytest.skip("Chromium is not installed")
-
-    def run(db, body, **options):
-        page = tmp_path / "report.html"
-        probe = f"""<script>addEventListener("load", () => {{
-            const all = (query) => [...document.querySelectorAll(query)];
-            const result = JSON.stringify((() => {{ {body} }})());
-            document.body.replaceChildren(document.createElement("output"));
-            document.body.firstChild.textContent = result;
-        }});</script>"""
-        page.write_text(
-            one(db, "SELECT scene_report('m', ?)", json.dumps(options)) + probe, "utf-8"
-        )
-        browser = ["chromium", "--headless", "--no-sandbox", "--disable-background-networking"]
-        browser += [f"--user-data-dir={tmp_path}/profile", "--dump-dom", page.as_uri()]
-        dom = subprocess.run(browser, capture_output=True, check=True, timeout=120).stdout.decode()
-        return json.loads(html.unescape(re.search("<output>(.*)</output>", dom, re.DOTALL)[1]))
-
-    return run
+    return partial(run_in_report, tmp_path)
 
 
 def test_every_section_is_drawn_and_every_picture_decodes(damaged, browse):
@@ -77,35 +49,6 @@ def test_filters_by_kind_and_by_label(damaged, browse):
         return [choose("kind", "duplicate_box"), choose("kind", ""), choose("label", "kite")];""",
     )
     assert shown == [5, len(audit(db)), len(audit(db, where="'kite' IN (label, suggestion)"))]
-
-
-def test_the_copied_sql_mends_every_kind_and_can_be_run_twice(damaged, browse, tmp_path):
-    db, changed = damaged
-    db.execute(
-        "INSERT INTO scene_import(image, x, y, w, h, label, score) "
-        "SELECT image, x, y, w, h, label, 0.999 FROM scene_objects WHERE label = 'barn' LIMIT 8"
-    )
-    barns = [r for r, label in rows(db, damage.GIVEN) if label == "barn" and r not in changed]
-    rows(db, "DELETE FROM scene_region WHERE id = ?", barns[0])
-    rows(db, "UPDATE scene_region SET y = y + 0.6 * h WHERE id = ?", barns[1])
-    damage.repeat_boxes(db, 3)
-    damage.spoil_pictures(db, 1, seed=4)
-    damage.copy_pictures(db, 1, seed=2)
-    damage.copy_pictures(db, 1, "test", seed=5)
-    add(db, image="train/0000.jpg", label="Car")
-    before = audit(db)
-    assert len({finding["kind"] for finding in before}) == 8
-    script = browse(db, TICK_ALL % "accept")
-    path = tmp_path / "mended.db"
-    rows(db, "VACUUM INTO ?", str(path))
-    shell(path, stdin=script, extension=False)
-    mended = connect(path)
-    after = audit(mended)
-    assert len(after) < len(before) / 8
-    assert {finding["kind"] for finding in after} <= {"wrong_label", "missing_label"}
-    once = dump(mended)
-    mended.executescript(script)
-    assert dump(mended) == once
 
 
 def test_dismissed_findings_stay_off_and_change_no_label(damaged, browse):

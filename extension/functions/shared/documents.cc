@@ -77,7 +77,7 @@ class MixtureScan : public Scan {
   Index next_ = 0;
 };
 
-// The places of the names that the key doc allows.
+// The places of the names that the key doc allows, and perhaps of more.
 std::vector<Index> places_of(const counts::Names& names, const Keys& keys) {
   std::vector<Index> places;
   const auto listed = keys.find("doc");
@@ -86,7 +86,11 @@ std::vector<Index> places_of(const counts::Names& names, const Keys& keys) {
     std::iota(places.begin(), places.end(), 0);
     return places;
   }
-  for (Value value : listed->second) {
+  if (!listed->second.matches_text_exactly()) {
+    places.resize(names.texts.size());
+    std::iota(places.begin(), places.end(), std::ssize(names.numbers));
+  }
+  for (Value value : listed->second.values) {
     if (const auto* real = std::get_if<double>(&value)) value = whole_or_real(*real);
     if (const auto* number = std::get_if<int64_t>(&value))
       places.push_back(names.place_of(*number));
@@ -105,6 +109,12 @@ class SimilarScan : public Scan {
       : work_(call, std::move(model), options, {}),
         top_k_(top_k),
         wanted_(places_of(work_.matrix.names, call.keys)) {
+    // A search is dear, so the source is asked which of these may really match.
+    if (wanted_.size() > 1 && call.keys.contains("doc")) {
+      const counts::Names matching = work_.source.read(work_.job, call.keys).names;
+      std::erase_if(wanted_,
+                    [&](Index place) { return matching.place_of(work_.matrix.names[place]) < 0; });
+    }
     std::vector<ByteMatrix> parts;
     for (Index first = 0; first < work_.matrix.names.size(); first += parts.back().rows())
       parts.push_back(MixtureIndex::points_of(work_.mixtures(first, false)));
