@@ -13,19 +13,23 @@ struct ImageKey {
   uint64_t name = 0;
   // Of the encoded picture, or the name's if there is none.
   uint64_t picture = 0;
+  std::vector<uint64_t> marks = {};
 
+  bool has_picture() const { return picture != name; }
   static ImageKey of(const Scene& scene, const SceneContent& content);
 };
 
 // Which fold each training image is in. Folds count from zero; their number stands for "in none".
 struct FoldMap {
   int32_t folds = 0;
-  // Ascending, with each one's fold.
+  // Pictures, names, and marks that only one fold has. Ascending, with each one's fold.
   std::vector<uint64_t> keys;
   std::vector<uint8_t> fold_of_key;
 
-  // Deals the pictures out in turn, so folds are even and copies of one picture share theirs.
-  static FoldMap deal(std::span<const ImageKey> images, int folds);
+  // Deals the images out in turn, so folds are even and copies of one image share theirs. It takes
+  // a key for each scene.
+  static FoldMap deal(std::span<const ImageKey> scenes, int folds);
+  // By its picture, else by its marks, else by its name.
   int fold_of(const ImageKey& image) const;
 
   static void fields(auto& self, auto&& field) {

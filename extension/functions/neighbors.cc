@@ -2,6 +2,7 @@
 
 #include "extension/functions/functions.h"
 #include "extension/functions/shared/scene_scan.h"
+#include "extension/functions/shared/trained_images.h"
 
 namespace scene::sql {
 namespace {
@@ -14,16 +15,15 @@ class NeighborScan : public RegionScan<Found> {
                const std::optional<std::string>& space)
       : RegionScan(call, options),
         top_k_(top_k),
-
-        // A model knows its regions by image name and box, so it serves any database.
-        find_ids_(
+        trained_(call, work()),
+        // A model knows its regions by image and box, so it serves any database.
+        find_region_(
             call.connection.db,
-            "SELECT i.id, (SELECT r.id FROM main.scene_region AS r "
-            "  LEFT JOIN main.scene_annotation AS a ON a.region_id = r.id AND a.score IS NULL "
-            "  LEFT JOIN main.scene_label AS l ON l.id = a.label_id "
-            "  WHERE r.image_id = i.id AND r.x = ?2 AND r.y = ?3 AND r.w = ?4 AND r.h = ?5 "
-            "  ORDER BY l.name IS NOT ?6, r.id) "
-            "FROM main.scene_image AS i WHERE i.name = ?1") {
+            "SELECT r.id FROM main.scene_region AS r "
+            "LEFT JOIN main.scene_annotation AS a ON a.region_id = r.id AND a.score IS NULL "
+            "LEFT JOIN main.scene_label AS l ON l.id = a.label_id "
+            "WHERE r.image_id = ?1 AND r.x = ?2 AND r.y = ?3 AND r.w = ?4 AND r.h = ?5 "
+            "ORDER BY l.name IS NOT ?6, r.id") {
     const vsim::RegionModel& model = work().model().regions;
     model.require_regions();
     for (const vsim::NeighborLda& candidate : model.neighbor_models) {
@@ -36,20 +36,20 @@ class NeighborScan : public RegionScan<Found> {
     return work().scorer().neighbors(scene, content, spaces_, top_k_);
   }
 
-  // The image's id and the region's. The query reads all the image's regions, so it runs once.
-  const std::array<Value, 2>& ids_of(Index reference) {
-    const auto [entry, is_new] = ids_.try_emplace(reference);
+  // The query reads all the image's regions, so it runs once.
+  const Value& region_id_of(Index reference) {
+    const auto [entry, is_new] = region_ids_.try_emplace(reference);
     if (!is_new) return entry->second;
     const auto box = work().model().regions.references.boxes.row(reference);
-    find_ids_.start({image_of(reference), box(0), box(1), box(2), box(3), label_of(reference)});
-    if (find_ids_.step())
-      entry->second = {value_of(find_ids_.value(0)), value_of(find_ids_.value(1))};
+    find_region_.start(
+        {image_of(reference).id(), box(0), box(1), box(2), box(3), label_of(reference)});
+    if (find_region_.step()) entry->second = find_region_.integer(0);
     return entry->second;
   }
 
-  const std::string& image_of(Index reference) {
+  const TrainedImages::Found& image_of(Index reference) {
     const auto& references = work().model().regions.references;
-    return references.images[references.image_of[reference]];
+    return trained_.find(references.images[references.image_of[reference]]);
   }
 
   const std::string& label_of(Index reference) {
@@ -61,19 +61,20 @@ class NeighborScan : public RegionScan<Found> {
     for (size_t space = 0; space < spaces_.size(); ++space) {
       int64_t rank = 0;
       for (const kernels::Neighbor& neighbor : (*found)[space][region]) {
-        const auto& [image_id, region_id] = ids_of(neighbor.index);
+        const TrainedImages::Found& image = image_of(neighbor.index);
         rows.push_back({scene.image_id, scene.image, scene.regions[region].id,
-                        spaces_[space]->space, ++rank, image_id, image_of(neighbor.index),
-                        region_id, label_of(neighbor.index), vsim::distance_of(neighbor)});
+                        spaces_[space]->space, ++rank, image.id(), image.name,
+                        region_id_of(neighbor.index), label_of(neighbor.index),
+                        vsim::distance_of(neighbor)});
       }
     }
   }
 
   int top_k_;
-
-  Statement find_ids_;
+  TrainedImages trained_;
+  Statement find_region_;
   std::vector<const vsim::NeighborLda*> spaces_;
-  std::unordered_map<Index, std::array<Value, 2>> ids_;
+  std::unordered_map<Index, Value> region_ids_;
 };
 
 std::unique_ptr<Scan> open(const TableCall& call) {

@@ -1,6 +1,9 @@
+#include <utility>
+
 #include "extension/functions/functions.h"
 #include "extension/functions/shared/documents.h"
 #include "extension/functions/shared/scene_scan.h"
+#include "extension/functions/shared/trained_images.h"
 
 namespace scene::sql {
 namespace {
@@ -10,39 +13,35 @@ using Similar = std::vector<MixtureIndex::Found>;
 class SimilarScan : public ImageScan<Similar> {
  public:
   SimilarScan(const TableCall& call, Options& options, size_t top_k, bool use_labels)
-      : ImageScan(call, options),
-        use_labels_(use_labels),
-        top_k_(top_k),
-        find_id_(call.connection.db, "SELECT id FROM main.scene_image WHERE name = ?") {}
+      : ImageScan(call, options), use_labels_(use_labels), top_k_(top_k), trained_(call, work()) {}
 
  private:
   Similar compute(const ImageScenes& image, const ImageContent& content) override {
     const vsim::Gallery& gallery = work().model().gallery;
     const ByteMatrix query = MixtureIndex::points_of(
         work().scorer().mixture(image, content, use_labels_).colwise().sum());
-    Similar found = gallery.mixtures.nearest(cells(query), top_k_ + 1).front();
-    std::erase_if(found, [&](const auto& other) {
-      return gallery.images[other.index] == image.front().image;
-    });
-    found.resize(std::min(found.size(), top_k_));
-    return found;
+    // The image itself is among them, perhaps with copies that cannot be told from it.
+    constexpr size_t kSpare = 8;
+    return gallery.mixtures.nearest(cells(query), top_k_ + kSpare).front();
   }
 
   bool add_rows(const ImageScenes& image, const Similar& found,
                 std::vector<Values>& rows) override {
+    const Scene& own = image.front();
     int64_t rank = 0;
     for (const auto& [index, similarity] : found) {
-      const std::string& name = work().model().gallery.images[index];
-      const Value id = find_id_.start({name}).step() ? Value(find_id_.integer(0)) : Value();
-      rows.push_back({image.front().image_id, image.front().image, ++rank, id, name, similarity,
-                      image.front().image_id, id});
+      const TrainedImages::Found& other = trained_.find(work().model().gallery.images[index]);
+      if (std::ranges::binary_search(other.ids, own.image_id)) continue;
+      rows.push_back({own.image_id, own.image, ++rank, other.id(), other.name, similarity,
+                      own.image_id, other.id()});
+      if (std::cmp_equal(rank, top_k_)) break;
     }
     return false;
   }
 
   bool use_labels_;
   size_t top_k_;
-  Statement find_id_;
+  TrainedImages trained_;
 };
 
 std::unique_ptr<Scan> open(const TableCall& call) {

@@ -1,6 +1,7 @@
 #include "core/models/presence/image_evidence.h"
 
 #include "core/base/limits.h"
+#include "core/corpus/marks.h"
 #include "core/models/detection/rescoring.h"
 
 namespace scene::vsim {
@@ -26,7 +27,8 @@ ImageEvidence evidence_of_scene(const RegionModel& model, const Scene& scene, in
 ImageEvidence evidence_of_picture(const RegionModel& model, const Scene& scene,
                                   const SceneContent& content, Job& job) {
   const SceneState state = prepare(model, whole_picture(scene), {content.pixels, {{}}}, job);
-  return evidence_of_scene(model, scene, state.fold, state.picture());
+  const int fold = model.folds.fold_of({state.key.name, state.key.picture, marks_of(scene)});
+  return evidence_of_scene(model, scene, fold, state.picture());
 }
 
 void add_regions(const RegionModel& model, const Presence& presence, const Matrix& beliefs,

@@ -88,13 +88,18 @@ class Trainer {
 
   void fill_gallery() {
     std::vector<std::string> names(set_.images.size());
+    std::vector<uint64_t> pictures(names.size());
     Matrix mixtures(names.size(), settings().topics);
     job_.run("placing images in scenes", names.size(), [&](size_t image) {
       names[image] = set_.images[image].front().image;
+      const ImageKey& key = set_.states[set_.scenes_of_image[image].front()].key;
+      pictures[image] = key.has_picture() ? key.picture : 0;
       mixtures.row(static_cast<Index>(image)) =
           mixture_of_labels(model_, tokens_of(set_.scenes_of_image[image].front())).colwise().sum();
     });
-    model_.gallery = {std::move(names), {PointSet::of(MixtureIndex::points_of(mixtures))}};
+    model_.gallery = {std::move(names),
+                      {PointSet::of(MixtureIndex::points_of(mixtures))},
+                      Identities::of(set_.images, pictures)};
   }
 
   void learn_region_norms() {

@@ -12,17 +12,6 @@ namespace {
 
 using Counts = std::map<std::string, int32_t>;
 
-// Its tags, and the labels of its regions that are no crowds.
-std::vector<std::string> trained_labels(const ImageScenes& image) {
-  std::vector<std::string> labels = image.front().tags;
-  for (const Scene& scene : image) {
-    for (const Region& region : scene.regions) {
-      if (region.is_judged()) labels.push_back(region.label);
-    }
-  }
-  return labels;
-}
-
 std::vector<ImageScenes> choose_images(std::vector<ImageScenes> images, Model& model) {
   std::vector<std::tuple<uint64_t, std::string_view, ImageScenes*>> order;
   order.reserve(images.size());
@@ -36,7 +25,7 @@ std::vector<ImageScenes> choose_images(std::vector<ImageScenes> images, Model& m
   std::vector<ImageScenes> chosen;
   size_t taken = 0;
   for (const auto& [hash, name, image] : order) {
-    const std::vector<std::string> labels = trained_labels(*image);
+    const std::vector<std::string> labels = judged_labels(*image);
     // Past the budget, an image still comes in for a label that has few examples so far.
     constexpr int kFewExamples = 20;
     const auto is_wanted = [&](const std::string& label) {
@@ -76,6 +65,20 @@ void survey_evidence(const TrainingSet& set, Model& model) {
   }
   model.regions.evidence.box_scale = ScoreScale::of(box_scores);
   model.regions.evidence.image_scale = ScoreScale::of(image_scores);
+}
+
+// Those of every scene as it is stored, detections and crowds included, since each must lead to its
+// image's fold. `trained` has one for each of the set's scenes, and gives the order.
+std::vector<ImageKey> keys_to_deal(const TrainingSet& set, std::span<const ImageKey> trained) {
+  std::map<size_t, size_t> image_of_first;
+  for (size_t image = 0; image < set.images.size(); ++image)
+    image_of_first[set.scenes_of_image[image].front()] = image;
+  std::vector<ImageKey> keys;
+  for (const auto& [first, image] : image_of_first) {
+    for (const Scene& scene : set.images[image])
+      keys.push_back({trained[first].name, trained[first].picture, marks_of(scene)});
+  }
+  return keys;
 }
 
 }  // namespace
@@ -122,13 +125,14 @@ void extract_features(TrainingSet& set, const ContentLoader& load, Model& model,
         set.keys[scene] = hash_of_inputs(set.scenes[scene], content, true);
       });
   model.regions.extractor = std::move(learnt.extractor);
-  model.regions.folds = FoldMap::deal(image_keys, model.regions.settings.folds);
+  model.regions.folds = FoldMap::deal(keys_to_deal(set, image_keys), model.regions.settings.folds);
   set.states.resize(set.scenes.size());
   job.run("reading the evidence", set.scenes.size(), [&](size_t scene) {
     SceneState& state = set.states[scene];
     state.features = std::move(learnt.scenes[scene]);
     state.key = image_keys[scene];
-    state.fold = model.regions.folds.fold_of(state.key);
+    // The one box of a whole picture is no mark of it.
+    state.fold = model.regions.folds.fold_of({state.key.name, state.key.picture});
     read_evidence(model.regions, set.scenes[scene], true, state, job);
   });
 }
