@@ -42,9 +42,10 @@ std::string given_as(const std::string& label) {
 Guards::Guards(sqlite3* db)
     : db_(db),
       snapshot_(open_snapshot(db)),
-      has_digests_(
-          integer_from(db, "SELECT value FROM main.scene_meta WHERE key = 'schema_version'") >= 2),
-      newest_annotation_(integer_from(db, "SELECT max(rowid) FROM main.scene_annotation")) {}
+      newest_annotation_(integer_from(db, "SELECT max(rowid) FROM main.scene_annotation")) {
+  if (snapshot_.integer(0) >= 2)
+    newest_picture_ = integer_from(db, "SELECT max(arrival) FROM main.scene_picture");
+}
 
 void Guards::add_image(int64_t id, bool with_split, Conditions& conditions) {
   Statement image(db_, "SELECT name, split FROM main.scene_image WHERE id = ?");
@@ -56,7 +57,7 @@ void Guards::add_image(int64_t id, bool with_split, Conditions& conditions) {
 
 bool Guards::add_picture(int64_t image_id, Conditions& conditions) {
   const std::string of_image = concat("image_id = ", image_id, " AND ");
-  if (has_digests_) {
+  if (newest_picture_) {
     Statement digest(
         db_, "SELECT digest FROM main.scene_picture WHERE image_id = ? AND digest IS NOT NULL");
     if (digest.start({image_id}).step()) {

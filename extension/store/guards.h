@@ -16,6 +16,8 @@ class Guards {
   std::string subject_of(const audit::Finding& finding);
   // The rowid of the newest annotation.
   int64_t newest_annotation() const { return newest_annotation_; }
+  // The arrival of the newest picture. Schema 1 keeps none, nor any digest.
+  const std::optional<int64_t>& newest_picture() const { return newest_picture_; }
 
  private:
   using Conditions = std::vector<std::string>;
@@ -30,8 +32,8 @@ class Guards {
 
   sqlite3* db_;
   Statement snapshot_;
-  bool has_digests_;
   int64_t newest_annotation_;
+  std::optional<int64_t> newest_picture_;
 };
 
 }  // namespace scene::sql

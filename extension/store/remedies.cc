@@ -116,12 +116,23 @@ report::Step Remedies::accept(const Finding& finding, size_t number) {
 
 report::Step Remedies::dismiss(const Finding& finding, size_t number) {
   constexpr const char* kColumns = "kind, image_id, region_id, label, suggestion";
-  return {
-      check(number, guards_.subject_of(finding)),
-      concat("INSERT INTO scene_checked(", kColumns, ") SELECT '", audit::kKindNames[finding.kind],
-             "', ", id(finding.image_id), ", ", id(finding.region_id), ", ",
-             literal(text_or_null(finding.label)), ", ", literal(text_or_null(finding.suggestion)),
-             " WHERE ", holds(number), "\n  EXCEPT SELECT ", kColumns, " FROM scene_checked;")};
+  const std::string kind = literal(audit::kKindNames[finding.kind]);
+  std::string statements =
+      concat("INSERT INTO scene_checked(", kColumns, ") SELECT ", kind, ", ", id(finding.image_id),
+             ", ", id(finding.region_id), ", ", literal(text_or_null(finding.label)), ", ",
+             literal(text_or_null(finding.suggestion)), " WHERE ", holds(number),
+             "\n  EXCEPT SELECT ", kColumns, " FROM scene_checked;");
+  // A verdict on copies, whether new or renewed, covers the pictures that the report compared.
+  const bool of_copies =
+      finding.kind == audit::kDuplicateImage || finding.kind == audit::kSplitLeak;
+  if (of_copies && guards_.newest_picture()) {
+    const std::string newest = id(guards_.newest_picture());
+    statements +=
+        concat("\nUPDATE scene_checked_copies SET newest_picture = ", newest,
+               " WHERE image_id = ", id(finding.image_id), " AND kind = ", kind,
+               "\n  AND (changes() > 0 OR newest_picture < ", newest, ") AND ", holds(number), ";");
+  }
+  return {check(number, guards_.subject_of(finding)), std::move(statements)};
 }
 
 }  // namespace scene::sql

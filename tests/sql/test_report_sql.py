@@ -135,6 +135,38 @@ def test_a_box_that_was_drawn_since_is_not_added_again(faulty, scripts):
     assert not changes(faulty, script["accept"])
 
 
+def test_a_dismissed_leak_covers_only_the_copies_that_the_report_saw(faulty, scripts, tmp_path):
+    leak, script = scripts["split_leak"]
+    picture = one(faulty, "SELECT data FROM scene_pixels WHERE image_id = ?", leak["image_id"])
+    add(faulty, image="a later copy", split="train", pixels=picture)
+    faulty.executescript(script["dismiss"])
+    assert [found["image_id"] for found in audit(faulty, kinds="split_leak")] == [leak["image_id"]]
+    faulty.executescript(run_in_report(tmp_path, faulty, TICK_ALL % "dismiss"))
+    assert audit(faulty, kinds="split_leak") == []
+
+
+@pytest.mark.parametrize("pictures", ["store", "link"])
+def test_after_a_new_import_only_unchanged_findings_apply(
+    damaged, drawn_folder, tmp_path, pictures
+):
+    folder = shutil.copytree(drawn_folder, tmp_path / "data")
+    for name in ("0000", "0001", "0002"):
+        file = folder / f"labels/train/{name}.txt"
+        file.write_text(file.read_text() + file.read_text().splitlines()[0])
+    load(db := connect(), folder, pictures=pictures)
+    model = one(damaged[0], "SELECT data FROM scene_model WHERE name = 'm'")
+    rows(db, "INSERT INTO scene_model(name, data) VALUES ('m', ?)", model)
+    script = run_in_report(tmp_path, db, TICK_ALL % "accept", min_score=0.9)
+    shutil.copy(folder / "images/train/0003.jpg", folder / "images/train/0000.jpg")
+    file = folder / "labels/train/0001.txt"
+    file.write_text(file.read_text().partition("\n")[2])
+    load(db, folder, pictures=pictures)
+    counts = "SELECT count(*) FROM scene_objects WHERE image GLOB 'train/000[012].*' GROUP BY image"
+    first, second, (third,) = rows(db, counts)
+    db.executescript(script)
+    assert rows(db, counts) == [first, second, (third - 1,)]
+
+
 def test_chains_of_copies_and_of_aliases_are_applied_whole(trained, tmp_path):
     boxes = one(trained, "SELECT count(*) FROM scene_region")
     for step in (1, 2):
