@@ -70,7 +70,7 @@ BEGIN
          1, '*', NULL, '*its box*'
   WHERE NEW.image_id <> OLD.image_id
     OR max(abs(NEW.x - OLD.x), abs(NEW.y - OLD.y), abs(NEW.w - OLD.w), abs(NEW.h - OLD.h))
-       > iif(EXISTS (SELECT 1 FROM scene_work WHERE made_by = 'import'), 0.01, 0);
+       > iif(EXISTS (SELECT 1 FROM scene_work), 0.01, 0);
   UPDATE scene_annotation SET image_id = NEW.image_id
   WHERE NEW.image_id <> OLD.image_id AND image_id = OLD.image_id AND region_id = OLD.id;
   UPDATE scene_flaw SET image_id = NEW.image_id

@@ -106,14 +106,18 @@ int64_t create_schema(sqlite3* db) {
       for (const char* script : {kTablesSql, kRecordsSql, kTriggersSql}) execute(db, script);
     });
   }
-  // A file that cannot be written still answers in its own version.
-  if (schema_version(db) == 1 && sqlite3_db_readonly(db, "main") == 0) {
-    run_atomically(db, [db] {
-      // Another connection may have been quicker.
-      if (schema_version(db) == 1) migrate_to_2(db);
-    });
+  if (schema_version(db) == 1) {
+    try {
+      run_atomically(db, [db] {
+        // Another connection may have been quicker.
+        if (schema_version(db) == 1) migrate_to_2(db);
+      });
+    } catch (const SqliteError& error) {
+      // A file that cannot be written still answers in its own version.
+      if (error.code() % 256 != SQLITE_READONLY) throw;
+    }
   }
-  return schema_version(db);
+return schema_version(db);
 }
 
 int64_t schema_version(sqlite3* db) { return open_snapshot(db).integer(0); }

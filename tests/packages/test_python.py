@@ -4,6 +4,7 @@ import sqlite3
 from importlib.metadata import version
 from pathlib import Path
 
+import apsw
 import pytest
 import sqlite_scene
 from programs import python
@@ -90,3 +91,17 @@ def test_another_connection_writes_while_the_command_trains(tiny_dataset, tmp_pa
     audit.train()
     assert audit.value("SELECT count(*) FROM scene_image WHERE name = 'meanwhile'") == 1
     assert audit.value("SELECT data FROM scene_model") == model
+
+
+def test_a_host_names_the_folder_of_linked_pictures(tiny_dataset, tmp_path):
+    path = str(tmp_path / "a.db")
+    Audit(path, threads=1).read(str(tiny_dataset), pictures="link")
+    # The command leaves them linked.
+    Audit(path, threads=1).read(str(tiny_dataset))
+    db = apsw.Connection(path)
+    sqlite_scene.load(db, restricted=True)
+    with pytest.raises(apsw.SQLError, match="has named no folder"):
+        db.execute("SELECT scene_crop(1)")
+    db = apsw.Connection(path)
+    sqlite_scene.load(db, restricted=True, pictures=tiny_dataset)
+    assert db.execute("SELECT scene_crop(1)").get.startswith(b"\x89PNG")

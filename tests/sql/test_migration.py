@@ -1,6 +1,7 @@
 """A database that 0.1.0 wrote, with a day's work in it, meets its files again."""
 
 import re
+import shutil
 import sqlite3
 
 import pytest
@@ -84,10 +85,16 @@ def test_without_it_the_old_import_runs_and_what_is_new_asks_for_it(day):
     assert dump(db) == before
 
 
-def test_a_read_only_file_stays_as_it_is(day):
-    db = connect(f"file:{day[0]}?mode=ro", init=False, uri=True)
+@pytest.mark.parametrize(("mode", "query_only"), [("ro", 0), ("rw", 1)])
+def test_a_read_only_file_stays_as_it_is_and_answers(day, mode, query_only):
+    db = connect(f"file:{day[0]}?mode={mode}", init=False, uri=True)
+    db.execute(f"PRAGMA query_only = {query_only}")
     assert one(db, "SELECT scene_init()") == 1
-    assert one(db, "SELECT scene_crop(1)")
+    migrated = connect(shutil.copy(day[0], day[0].with_name("migrated.db")))
+    queries = [query for (query,) in rows(db, "SELECT query FROM answer")]
+    for query in [*queries, "SELECT scene_crop(1), scene_draw(1)", "SELECT * FROM scene_export('coco')"]:
+        assert rows(db, query) == rows(migrated, query)
+    assert one(db, "SELECT scene_report('m')")
 
 
 @pytest.mark.parametrize("moved", [False, True])

@@ -64,6 +64,9 @@ class Audit:
     def read(self, dataset: str, **options: object) -> None:
         with self.db:
             self.value("SELECT scene_init()")
+            # Reading without it would copy every picture into a database that links them.
+            if self.value("SELECT count(path) FROM scene_picture"):
+                options["pictures"] = "link"
             sql = "INSERT INTO scene_import SELECT * FROM scene_read(?, ?)"
             self.rows(sql, dataset, as_options(threads=self.threads, **options))
             if not self.count_labels():
