@@ -175,11 +175,12 @@ WHEN (SELECT image_id FROM scene_work) IS NULL BEGIN
   UPDATE scene_work SET image_id = (SELECT id FROM scene_image WHERE name = NEW.name);
   SELECT RAISE(ABORT, 'scene_import: a constraint on scene_image refused the image')
   FROM scene_work WHERE image_id IS NULL;
+  SELECT RAISE(IGNORE) WHERE NEW.key IS NULL;
   INSERT INTO scene_origin_image(key, origin_id, image_id, name, split, width, height, attributes)
-  SELECT NEW.key, origin_id, image_id, NEW.name, NEW.split, NEW.width, NEW.height, NEW.attributes
-  FROM scene_work WHERE NEW.key NOT NULL;
+  VALUES (NEW.key, (SELECT origin_id FROM scene_work), (SELECT image_id FROM scene_work), NEW.name, NEW.split,
+          NEW.width, NEW.height, NEW.attributes);
   -- It was deleted under schema 1. That now gets into the history, with its picture.
-  SELECT RAISE(IGNORE) FROM scene_work WHERE finding IS NULL OR coalesce(NEW.verb, '+') = '+';
+  SELECT RAISE(IGNORE) FROM scene_work WHERE finding IS NULL OR NEW.verb = '+';
   INSERT INTO scene_step_set_picture VALUES (1, (SELECT image_id FROM scene_work), NEW.pixels, NEW.digest, NULL, NULL, NULL);
   INSERT INTO scene_step_assume_edit VALUES (NEW.verb);
   DELETE FROM scene_image WHERE name = NEW.name;

@@ -101,7 +101,7 @@ END;
 CREATE VIEW scene_step_change_image(changed, key, image_id, name, split, width, height, attributes) AS
 SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL WHERE 0;
 CREATE TRIGGER scene_step_change_image_run INSTEAD OF INSERT ON scene_step_change_image
-WHEN NEW.changed NOT IN ('', 'picture ', 'link ') BEGIN
+WHEN NEW.changed NOT IN ('picture ', 'link ') AND NEW.changed <> '' BEGIN
   SELECT RAISE(ABORT, 'scene_import: the files give an image the name of another that is stored; rename or delete that one')
   FROM scene_image WHERE instr(NEW.changed, 'name') AND name = NEW.name AND id <> NEW.image_id;
   UPDATE scene_work SET conflict = 'changed both here and in the files; it has the files'' value'
