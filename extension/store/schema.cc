@@ -117,7 +117,7 @@ int64_t create_schema(sqlite3* db) {
       if (error.code() % 256 != SQLITE_READONLY) throw;
     }
   }
-return schema_version(db);
+  return schema_version(db);
 }
 
 int64_t schema_version(sqlite3* db) { return open_snapshot(db).integer(0); }

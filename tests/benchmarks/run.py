@@ -21,7 +21,17 @@ def main(build, data, *names):
     import topics
     import whole_job
 
-    modules = (labelling, mistakes, detectors, topics, tagging, formats, second_day, sweep, whole_job)
+    modules = (
+        labelling,
+        mistakes,
+        detectors,
+        topics,
+        tagging,
+        formats,
+        second_day,
+        sweep,
+        whole_job,
+    )
     benchmarks = {work.__name__: work for module in modules for work in module.BENCHMARKS}
     if unknown := set(names) - set(benchmarks):
         sys.exit(f"unknown benchmark {', '.join(unknown)}; there are {', '.join(benchmarks)}")

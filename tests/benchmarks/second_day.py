@@ -24,7 +24,7 @@ def import_in_shell(database, folder, pictures=None, library=LIBRARY):
 
 
 def next_day(folder):
-    """The files that differ when 20 have lost, changed and gained a line, and 100 pictures are new."""
+    """The files of a day on which 20 lose, change and gain a line, and 100 pictures are new."""
     rng = random.Random(0)
     labelled = [file for file in sorted(folder.glob("labels/train/*")) if file.stat().st_size > 99]
     files = {}

@@ -33,7 +33,7 @@ class File:
 
 
 class Reference:
-    """Images are known by the number of their file. A new box has a negative id, until it is seen."""
+    """Images are known by their file's number. A new box has a negative id, until it is seen."""
 
     def __init__(self):
         self.files = {}

@@ -160,10 +160,11 @@ def conflicts(db):
 
 
 def worked_day(folder):
-    """A copy of the database that 0.1.0 left after a day's work, and the folder that it imported."""
+    """A copy of the database that 0.1.0 left after a day's work, and the folder that it read."""
     path = Path(shutil.copy(ROOT / "tests/fixtures/worked1.sqlite", folder))
     with closing(sqlite3.connect(path, isolation_level=None)) as db:
-        files = "SELECT path, coalesce(content, data) FROM file LEFT JOIN scene_pixels ON image_id = image"
+        files = """SELECT path, coalesce(content, data)
+            FROM file LEFT JOIN scene_pixels ON image_id = image"""
         write_files(folder / "drawn", dict(rows(db, files)))
         rows(db, "UPDATE scene_origin SET path = ?", str(folder / "drawn/data.yaml"))
     return path, folder / "drawn"

@@ -89,7 +89,9 @@ def test_the_readmes_example_runs(checkout):
     assert (checkout / "report.html").read_text("utf-8").startswith("<!doctype html>")
 
 
-@pytest.mark.parametrize("page", ["audit.md", "changes.md", "export.md", "python.md", "recipes.md", "tagging.md"])
+@pytest.mark.parametrize(
+    "page", ["audit.md", "changes.md", "export.md", "python.md", "recipes.md", "tagging.md"]
+)
 def test_a_pages_examples_run(checkout, page):
     database = shutil.copy(checkout / "corpus.db", checkout / f"{page}.db")
     assert run_examples(ROOT / "docs" / page, checkout, database)

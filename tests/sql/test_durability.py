@@ -17,7 +17,19 @@ from contextlib import closing
 
 import pytest
 from annotation_files import coco, with_picture
-from support import LIBRARY, connect, copy_of, dump, fails, load, one, rows, shell, worked_day, write_files
+from support import (
+    LIBRARY,
+    connect,
+    copy_of,
+    dump,
+    fails,
+    load,
+    one,
+    rows,
+    shell,
+    worked_day,
+    write_files,
+)
 
 KILLS = int(os.environ.get("SCENE_KILLS", 32))
 TRAIN = """scene_train('vsim', '{"iterations":5,"folds":2,"images":"few"}')"""
@@ -40,7 +52,7 @@ def state_of(path):
 
 
 def second_day(folder, dataset, work):
-    """A database, and the statement that migrates it or that merges every kind of change into it."""
+    """A database, and the statement that migrates it or merges every kind of change into it."""
     if work == "migrate":
         path, _ = worked_day(folder)
         shell(path, "DELETE FROM scene_model; DROP TABLE answer; VACUUM", extension=False)

@@ -5,7 +5,17 @@ import sqlite3
 import pytest
 from support import add, audit, connect, export, fails, load, one, plain_picture, rows, write_files
 
-TABLES = ["image", "pixels", "region", "label", "annotation", "feature", "checked", "flaw", "origin"]
+TABLES = [
+    "image",
+    "pixels",
+    "region",
+    "label",
+    "annotation",
+    "feature",
+    "checked",
+    "flaw",
+    "origin",
+]
 OUTLINE = [[10, 10, 30, 10, 30, 30]]
 RED = f"x'{plain_picture(colour='red').hex()}'"
 EDITS = [
@@ -20,7 +30,8 @@ EDITS = [
     "INSERT INTO scene_region(image_id, x, y, w, h) VALUES (1, 1, 1, 1, 1)",
     "INSERT INTO scene_annotation(image_id, label_id) VALUES (1, 2)",
     "INSERT INTO scene_image(name) VALUES ('new')",
-    f"INSERT INTO scene_import(image, pixels, x, y, w, h, label) VALUES ('n', {RED}, 1, 1, 1, 1, 'o')",
+    f"""INSERT INTO scene_import(image, pixels, x, y, w, h, label)
+        VALUES ('n', {RED}, 1, 1, 1, 1, 'o')""",
     "DELETE FROM scene_region WHERE id = 1",
     "DELETE FROM scene_annotation WHERE region_id = 1",
     "DELETE FROM scene_pixels WHERE image_id = 1",
@@ -46,7 +57,13 @@ def undo_last(db):
 @pytest.fixture
 def folder(tmp_path):
     def annotation(image, label, box, **more):
-        return {"id": image * 10 + label, "image_id": image, "category_id": label, "bbox": box, **more}
+        return {
+            "id": image * 10 + label,
+            "image_id": image,
+            "category_id": label,
+            "bbox": box,
+            **more,
+        }
 
     content = {
         "images": [{"id": 1, "file_name": "a.png"}, {"id": 2, "file_name": "b.png"}],

@@ -46,7 +46,9 @@ def test_results_equal_those_with_stored_pictures(home, small):
         assert rows(linked, query) == rows(small, query)
 
 
-@pytest.mark.parametrize("call", [CROP, "SELECT scene_train('vsim')", "SELECT * FROM scene_export('voc')"])
+@pytest.mark.parametrize(
+    "call", [CROP, "SELECT scene_train('vsim')", "SELECT * FROM scene_export('voc')"]
+)
 def test_a_file_that_has_changed_or_gone_is_named(home, first, call):
     db = connect(home / "a.db")
     one(db, CROP)
@@ -77,7 +79,9 @@ def test_storing_and_linking_in_turn_is_no_edit(home, small):
     db.execute("INSERT INTO scene_feature VALUES (1, 'mine', zeroblob(4))")
     for pictures, stored in (("store", 10), ("link", 0)):
         load(db, home / "set", pictures=pictures)
-        counts = [one(db, f"SELECT count(*) FROM scene_{name}") for name in ("pixels", "feature", "edit")]
+        counts = [
+            one(db, f"SELECT count(*) FROM scene_{name}") for name in ("pixels", "feature", "edit")
+        ]
         assert (counts, one(db, CROP)) == ([stored, 1, 0], one(small, CROP))
 
 

@@ -110,7 +110,9 @@ def test_a_removal_has_a_row_of_its_own(db, folder):
 
 
 def test_rows_can_wait_and_be_inserted_twice(db, folder):
-    write_files(folder, {"labels/train/a.txt": "2 0.2 0.5 0.2 0.4\n", "labels/train/b.txt": CAT + DOG})
+    write_files(
+        folder, {"labels/train/a.txt": "2 0.2 0.5 0.2 0.4\n", "labels/train/b.txt": CAT + DOG}
+    )
     rows(db, "CREATE TEMP TABLE waiting AS SELECT * FROM scene_read(?)", str(folder))
     for _ in range(2):
         db.execute("INSERT INTO scene_import SELECT * FROM waiting")
@@ -249,7 +251,9 @@ def test_a_picture_that_goes_to_another_class_folder_is_relabelled(db, tmp_path)
 def coco_file(names, first_id=1):
     numbered = list(enumerate(names, first_id))
     return {
-        "images": [{"id": n, "file_name": name, "width": 100, "height": 50} for n, name in numbered],
+        "images": [
+            {"id": n, "file_name": name, "width": 100, "height": 50} for n, name in numbered
+        ],
         "categories": [{"id": 1, "name": "cat"}],
         "annotations": [
             {"id": n, "image_id": n, "category_id": 1, "bbox": [ord(name[0]) - 90, 5, 9, 9]}

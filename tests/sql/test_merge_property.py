@@ -198,7 +198,9 @@ class Session:
         for region in stored.keys() - self.seen:
             [new] = [key for key, box in model.boxes.items() if key < 0 and box == stored[region]]
             model.boxes[region] = model.boxes.pop(new)
-            model.region_of |= {place: region for place, key in model.region_of.items() if key == new}
+            model.region_of |= {
+                place: region for place, key in model.region_of.items() if key == new
+            }
             self.seen.add(region)
         assert stored == model.boxes
         conflicts = "SELECT count(*) FROM scene_conflict WHERE subject IN ('region', 'annotation')"

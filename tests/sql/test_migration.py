@@ -53,7 +53,12 @@ def test_it_keeps_every_row_and_ends_as_a_new_database(day, db):
         return [re.sub(r"--.*", "", sql).split() for _, sql in rows(connection, SCHEMA)]
 
     assert schema(old) == schema(db)
-    assert shell(day[0], "PRAGMA trusted_schema = OFF", "SELECT count(*) > 0 FROM scene_objects").stdout == "1\n"
+    assert (
+        shell(
+            day[0], "PRAGMA trusted_schema = OFF", "SELECT count(*) > 0 FROM scene_objects"
+        ).stdout
+        == "1\n"
+    )
 
 
 def test_it_keeps_what_the_user_added_to_the_tables(day):
@@ -61,7 +66,8 @@ def test_it_keeps_what_the_user_added_to_the_tables(day):
     db.executescript(
         """ALTER TABLE scene_annotation ADD COLUMN note; UPDATE scene_annotation SET note = 'seen';
         CREATE INDEX mine ON scene_region(w); CREATE TABLE log(id);
-        CREATE TRIGGER logged AFTER DELETE ON scene_region BEGIN INSERT INTO log VALUES (OLD.id); END"""
+        CREATE TRIGGER logged AFTER DELETE ON scene_region
+        BEGIN INSERT INTO log VALUES (OLD.id); END"""
     )
     last = one(db, "SELECT max(id) FROM scene_region")
     one(db, "SELECT scene_init()")
@@ -92,7 +98,11 @@ def test_a_read_only_file_stays_as_it_is_and_answers(day, mode, query_only):
     assert one(db, "SELECT scene_init()") == 1
     migrated = connect(shutil.copy(day[0], day[0].with_name("migrated.db")))
     queries = [query for (query,) in rows(db, "SELECT query FROM answer")]
-    for query in [*queries, "SELECT scene_crop(1), scene_draw(1)", "SELECT * FROM scene_export('coco')"]:
+    for query in [
+        *queries,
+        "SELECT scene_crop(1), scene_draw(1)",
+        "SELECT * FROM scene_export('coco')",
+    ]:
         assert rows(db, query) == rows(migrated, query)
     assert one(db, "SELECT scene_report('m')")
 
@@ -104,7 +114,9 @@ def test_with_the_same_files_every_difference_is_an_edit(day, db, moved):
     old = connect(path)
     before = state(old)
     for batch in ("origin_row <= 100", "origin_row > 100", "1"):
-        rows(old, f"INSERT INTO scene_import SELECT * FROM scene_read(?) WHERE {batch}", str(folder))
+        rows(
+            old, f"INSERT INTO scene_import SELECT * FROM scene_read(?) WHERE {batch}", str(folder)
+        )
     assert (state(old), conflicts(old)) == (before, [])
     edits = "SELECT action, subject, changed FROM scene_edit WHERE part_of IS NULL ORDER BY 1, 2"
     assert rows(old, edits) == [

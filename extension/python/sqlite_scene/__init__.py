@@ -17,7 +17,9 @@ def loadable_path() -> str:
     return str(Path(__file__).with_name("scene.so"))
 
 
-def load(connection: Connection, *, restricted: bool = False, pictures: str | Path | None = None) -> None:
+def load(
+    connection: Connection, *, restricted: bool = False, pictures: str | Path | None = None
+) -> None:
     """Adds the extension's functions, and leaves the loading of extensions switched off.
 
     `restricted` leaves out those that read files, train or write, for other people's SQL.
