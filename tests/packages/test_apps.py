@@ -33,7 +33,8 @@ def build(project, prefix):
 def test_the_static_library_defines_only_its_interface(prefix):
     [library] = prefix.rglob("libscene.a")
     defined = run("nm", "--defined-only", "--extern-only", "--just-symbols", library).stdout.split()
-    assert defined == [f"sqlite3_scene_{name}" for name in ("init", "progress", "restricted_init")]
+    names = ("init", "picture_folder", "progress", "restricted_init")
+    assert defined == [f"sqlite3_scene_{name}" for name in names]
 
 
 def test_a_c_program_hears_progress_and_stops_the_work(prefix, database, tmp_path):

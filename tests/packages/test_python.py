@@ -4,12 +4,10 @@ import sqlite3
 from importlib.metadata import version
 from pathlib import Path
 
-import apsw
 import pytest
 import sqlite_scene
 from programs import python
-from sqlite_scene.audit import Audit
-from support import fails, one, shell
+from support import fails, one
 
 TRAIN = """
 db.execute("SELECT scene_init()").fetchall()
@@ -54,8 +52,8 @@ def test_a_python_that_cannot_load_extensions_is_told_what_to_do():
 
 
 def test_apsw_and_any_order_of_neighbours_give_the_same_model(tiny_dataset):
-    with_apsw = "import sys, apsw; db = apsw.Connection('')\n" + NEIGHBOURS["sqlite_scene"]
-    alone = python("-c", with_apsw + TRAIN, tiny_dataset)
+    start = "import sys, apsw; db = apsw.Connection('')\n" + NEIGHBOURS["sqlite_scene"]
+    alone = python("-c", start + TRAIN, tiny_dataset)
     for order in (NEIGHBOURS, reversed(NEIGHBOURS)):
         lines = ["import sys, sqlite3; db = sqlite3.connect('')", *map(NEIGHBOURS.get, order)]
         assert python("-c", "\n".join(lines) + TRAIN + USE_NEIGHBOURS, tiny_dataset) == alone
@@ -76,32 +74,44 @@ print(db.execute("SELECT scene_iou(0, 0, 2, 2, 0, 0, 1, 2)").fetchone())
     assert answer == "(0.5,)"
 
 
+def with_apsw(script, *arguments):
+    """In a process of its own, since this one has given the extension to sqlite3."""
+    start = "import subprocess, sys, apsw, sqlite_scene\nfrom sqlite_scene.audit import Audit\n"
+    return python("-c", f"{start}path, dataset = sys.argv[1:]\n{script}", *arguments).splitlines()
+
+
 def test_another_connection_writes_while_the_command_trains(tiny_dataset, tmp_path):
-    audit = Audit(str(tmp_path / "a.db"), threads=1)
-    audit.value("PRAGMA journal_mode = wal")
-    audit.read(str(tiny_dataset))
-    model = audit.value("SELECT scene_train('vsim')")
+    script = """
+audit = Audit(path, threads=1)
+audit.value("PRAGMA journal_mode = wal")
+audit.read(dataset)
+model = audit.value("SELECT scene_train('vsim')")
 
-    # In a process of its own, since two copies of SQLite in one do not see each other's locks.
-    def train_beside_a_writer(kind, options):
-        shell(tmp_path / "a.db", "INSERT INTO scene_import(image) VALUES ('meanwhile')")
-        return model
+def train_beside_a_writer(kind, options):
+    insert = "INSERT INTO scene_import(image) VALUES ('meanwhile')"
+    subprocess.run(["sqlite3", path, insert], check=True)
+    return model
 
-    audit.db.create_scalar_function("scene_train", train_beside_a_writer, 2)
-    audit.train()
-    assert audit.value("SELECT count(*) FROM scene_image WHERE name = 'meanwhile'") == 1
-    assert audit.value("SELECT data FROM scene_model") == model
+audit.db.create_scalar_function("scene_train", train_beside_a_writer, 2)
+audit.train()
+print(audit.value("SELECT count(*) FROM scene_image WHERE name = 'meanwhile'"))
+print(audit.value("SELECT data FROM scene_model") == model)
+"""
+    assert with_apsw(script, tmp_path / "a.db", tiny_dataset) == ["1", "True"]
 
 
 def test_a_host_names_the_folder_of_linked_pictures(tiny_dataset, tmp_path):
-    path = str(tmp_path / "a.db")
-    Audit(path, threads=1).read(str(tiny_dataset), pictures="link")
-    # The command leaves them linked.
-    Audit(path, threads=1).read(str(tiny_dataset))
-    db = apsw.Connection(path)
-    sqlite_scene.load(db, restricted=True)
-    with pytest.raises(apsw.SQLError, match="has named no folder"):
-        db.execute("SELECT scene_crop(1)")
-    db = apsw.Connection(path)
-    sqlite_scene.load(db, restricted=True, pictures=tiny_dataset)
-    assert db.execute("SELECT scene_crop(1)").get.startswith(b"\x89PNG")
+    script = """
+Audit(path, threads=1).read(dataset, pictures="link")
+# The command leaves them linked.
+Audit(path, threads=1).read(dataset)
+for folder in (None, dataset):
+    sqlite_scene.load(db := apsw.Connection(path), restricted=True, pictures=folder)
+    try:
+        print(db.execute("SELECT scene_crop(1)").get[1:4].decode())
+    except apsw.SQLError as error:
+        print(error)
+"""
+    refusal, kind = with_apsw(script, tmp_path / "a.db", tiny_dataset)
+    assert "has named no folder" in refusal
+    assert kind == "PNG"
