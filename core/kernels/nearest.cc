@@ -11,38 +11,15 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "core/kernels/bytes-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace scene::kernels::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Words = hn::CappedTag<int32_t, 16>;
-using Vector = hn::Vec<Words>;
-
-constexpr size_t kLanes = hn::MaxLanes(Words());
 constexpr size_t kTileQueries = kLanes >= 16 ? 8 : 4;
 constexpr size_t kTilePoints = 2 * kLanes;
 constexpr int32_t kFarthest = std::numeric_limits<int32_t>::max();
-
-// sum + the dot product of each word's four bytes. Highway has no such operation before 1.0.5.
-HWY_INLINE Vector add_byte_products(Vector sum, Vector a, Vector b) {
-#if HWY_TARGET == HWY_AVX3_DL
-  // In assembly, because GCC 12 copies the sum before and after the intrinsic.
-  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
-  return sum;
-#elif HWY_TARGET == HWY_AVX3
-  return sum + Vector{_mm512_madd_epi16(_mm512_maddubs_epi16(a.raw, b.raw), _mm512_set1_epi16(1))};
-#elif HWY_TARGET == HWY_AVX2
-  return sum + Vector{_mm256_madd_epi16(_mm256_maddubs_epi16(a.raw, b.raw), _mm256_set1_epi16(1))};
-#else
-  const Vector byte = hn::Set(Words(), 0xFF);
-  for (int shift = 0; shift < 32; shift += 8) {
-    sum = hn::Add(sum, hn::Mul(hn::And(hn::ShiftRightSame(a, shift), byte),
-                               hn::And(hn::ShiftRightSame(b, shift), byte)));
-  }
-  return sum;
-#endif
-}
 
 // Up to kTileQueries queries. A short tile repeats its last one.
 struct QueryTile {

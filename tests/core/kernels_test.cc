@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/kernels/activations.h"
 #include "core/kernels/dense_sift.h"
 #include "core/kernels/elementwise.h"
 #include "core/kernels/nearest.h"
@@ -33,6 +34,72 @@ TEST_P(Kernels, ProductsOfAnyShapeMatchEigen) {
     EXPECT_LT(largest_difference(product(a, b), expected), 1e-4);
     EXPECT_LT(largest_difference(transposed_product(Matrix(a.transpose()), b), expected), 1e-4);
   }
+}
+
+TEST_P(Kernels, ProductsOfBytesAreCloseToThoseOfFloats) {
+  for (int trial = 0; trial < 40; ++trial) {
+    Matrix a = random_matrix(1 + random.below(30), 1 + random.below(200), random, -0.2F, 1);
+    const Matrix b = random_matrix(a.cols(), 1 + random.below(150), random);
+    // One huge row must cost the others nothing.
+    a.row(0) *= 1000;
+    ByteRows left;
+    left.assign(a);
+    SignedRows transposed;
+    transposed.assign(Matrix(b.transpose()));
+    std::array<ByteColumns, 2> rights;
+    rights[0].assign(b);
+    rights[1].assign_transposed(transposed);
+    for (ByteColumns& right : rights) {
+      right.bias.setOnes();
+      Matrix found(a.rows(), right.scales.size());
+      multiply(left, right, found);
+      add_product(left, right, found);
+      Matrix error = found.leftCols(b.cols()).array() / 2 - 1 - a.lazyProduct(b).array();
+      error.row(0) /= 1000;
+      EXPECT_LT(error.cwiseAbs().maxCoeff(), 0.012 * std::sqrt(a.cols()));
+    }
+  }
+}
+
+TEST_P(Kernels, TheLargestBytesDoNotOverflow) {
+  Matrix a = Matrix::Ones(1, 4000);
+  a(0, 0) = 0;
+  ByteRows left;
+  left.assign(a);
+  ByteColumns right;
+  right.assign(Matrix::Constant(4000, 1, -1));
+  Matrix found(1, right.scales.size());
+  multiply(left, right, found);
+  EXPECT_NEAR(found(0, 0), -3999, 0.01);
+}
+
+TEST_P(Kernels, AttentionKeepsALongTailOfSmallWeights) {
+  Matrix logits = random_matrix(3, 1024, random, -11, -9);
+  logits.col(5).setZero();
+  logits.rightCols(7).setConstant(-1e30F);
+  ByteRows weights;
+  attention_weights(logits, weights);
+  const Matrix found = weights.scales.asDiagonal() * weights.bytes.cast<float>();
+  for (Index row = 0; row < logits.rows(); ++row) {
+    const Row powers = (logits.row(row).array().max(-100) * std::numbers::ln2_v<float>).exp();
+    EXPECT_NEAR(found(row, 5), 1 / powers.sum(), 0.03);
+    EXPECT_NEAR(found.row(row).sum(), 1, 1e-5);
+    EXPECT_EQ(found.row(row).tail(7).sum(), 0);
+  }
+}
+
+TEST_P(Kernels, GeluAndLayerNormMatchTheirFormulas) {
+  const Row x = Row::LinSpaced(203, -30, 12);
+  Row found = x;
+  gelu_in_place(cells(found));
+  const Row exact = x.unaryExpr([](float v) { return v * std::erfc(-v / std::sqrt(2.0F)) / 2; });
+  EXPECT_LT(largest_difference(found, exact), 1e-3);
+  const Row gain = random_matrix(1, x.size(), random);
+  const Row bias = random_matrix(1, x.size(), random);
+  normalise(cells(x), 0.5F, cells(gain), cells(bias), cells(found));
+  const Row centred = x.array() - x.mean();
+  const Row unit = centred / std::sqrt(centred.squaredNorm() / x.size() + 0.5F);
+  EXPECT_LT(largest_difference(found, unit.cwiseProduct(gain) + bias), 1e-5);
 }
 
 TEST_P(Kernels, ZerosThatAreSkippedChangeNoProduct) {
