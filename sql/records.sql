@@ -1,4 +1,4 @@
--- What the database remembers of the files, and of its own past. Only triggers write here.
+-- What the database remembers of the files, and of its own past. Triggers write all but the cache.
 
 CREATE INDEX scene_annotation_by_label ON scene_annotation(label_id);
 
@@ -10,6 +10,16 @@ CREATE TABLE scene_picture(
   digest TEXT,
   path TEXT,
   relative_path TEXT
+);
+
+-- How a backbone sees each picture, by the picture's digest and the backbone's identity. It is only
+-- a cache, which scene_embed fills.
+CREATE TABLE scene_embedding(
+  picture TEXT NOT NULL,
+  backbone TEXT NOT NULL,
+  resolution INTEGER NOT NULL,
+  data BLOB NOT NULL,
+  UNIQUE (picture, backbone, resolution) ON CONFLICT REPLACE
 );
 
 -- A verdict on a copy holds against the pictures that had arrived by then.

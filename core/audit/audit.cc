@@ -29,7 +29,7 @@ void check_images(const Audit& audit, const Query& query, Findings& findings) {
   const bool of_labels = query.kinds[kWrongLabel] || query.kinds[kMissingLabel];
   const bool of_boxes = query.kinds[kOddBox] || query.kinds[kDuplicateBox];
   if (!of_labels && !of_boxes) return;
-  const bool judges = (of_labels || query.kinds[kOddBox]) && audit.model.why_too_small().empty();
+  const bool judges = (of_labels || query.kinds[kOddBox]) && audit.model->why_too_small().empty();
   LabelledSplits splits(audit.records);
   Batches batches(audit.corpus, audit.job);
   for (std::vector<ImageScenes> batch; !(batch = batches.next()).empty();) {
@@ -43,8 +43,8 @@ void check_images(const Audit& audit, const Query& query, Findings& findings) {
     std::vector<Findings> found(batch.size());
     for_each_image(
         batch, audit.corpus.loader(), audit.job, [&](size_t index, const ImageContent& content) {
-          if (judges) judgements[index] = audit.model.judge(batch[index], content);
-          const Subject subject{audit.model, batch[index], content, query, judgements[index]};
+          if (judges) judgements[index] = audit.model->judge(batch[index], content);
+          const Subject subject{*audit.model, batch[index], content, query, judgements[index]};
           if (of_labels) check_labels(subject, found[index]);
           if (of_boxes) check_boxes(subject, found[index], audit.job);
           if (has_claims[index]) check_claims(subject, found[index], audit.job);
@@ -56,23 +56,9 @@ void check_images(const Audit& audit, const Query& query, Findings& findings) {
   }
 }
 
-// Every picture of the database, since a copy of a chosen one may be anywhere.
 std::vector<SummarisedImage> summarise_pictures(const Audit& audit) {
   std::vector<SummarisedImage> images = audit.records.pictures(audit.job);
-  std::vector<Scene> scenes;
-  std::vector<SummarisedImage*> unseen;
-  for (SummarisedImage& image : images) {
-    image.picture = audit.summaries.find(image.digest);
-    if (image.picture) continue;
-    scenes.push_back({image.id, image.name, image.split});
-    unseen.push_back(&image);
-  }
-  audit.job.begin("looking at pictures", scenes.size());
-  for_each_content(
-      scenes, audit.corpus.loader(), audit.job, [&](size_t index, const SceneContent& content) {
-        unseen[index]->picture = audit.summaries.add(
-            unseen[index]->digest, PictureSummary::of(content.pixels), sizeof(PictureSummary));
-      });
+  summarise(images, audit.corpus, audit.caches, audit.job);
   return images;
 }
 
@@ -83,7 +69,10 @@ void check_pictures(const Audit& audit, const Query& query, Findings& findings) 
   std::vector<SummarisedImage> images = summarise_pictures(audit);
   Findings found;
   check_quality(images, query, found);
-  if (of_copies) check_copies(std::move(images), query, audit.records.verdicts(), found, audit.job);
+  if (of_copies) {
+    check_copies(Kinship::of(std::move(images), audit.corpus, audit.caches, audit.job), query,
+                 audit.records.verdicts(), found);
+  }
   for (Finding& finding : found) {
     if (std::ranges::binary_search(chosen, finding.image_id))
       findings.push_back(std::move(finding));
@@ -98,14 +87,20 @@ std::string refusal(const Predictor& model, const Query& query) {
   return query.kinds[kWrongLabel] || query.kinds[kMissingLabel] ? model.why_too_small() : "";
 }
 
+Kinship find_kinship(const Audit& audit) {
+  return Kinship::of(summarise_pictures(audit), audit.corpus, audit.caches, audit.job);
+}
+
 Findings run(const Audit& audit, Query query) {
   Findings findings;
-  check_vocabulary(audit, query, findings);
-  if (!refusal(audit.model, query).empty()) query.kinds.reset(kWrongLabel).reset(kMissingLabel);
-  check_images(audit, query, findings);
+  if (audit.model != nullptr) {
+    check_vocabulary(audit, query, findings);
+    if (!refusal(*audit.model, query).empty()) query.kinds.reset(kWrongLabel).reset(kMissingLabel);
+    check_images(audit, query, findings);
+  }
   check_pictures(audit, query, findings);
-  if (query.kinds[kLabelAlias])
-    check_aliases(audit.records.label_uses(), audit.model, query, findings, audit.job);
+  if (audit.model != nullptr && query.kinds[kLabelAlias])
+    check_aliases(audit.records.label_uses(), *audit.model, query, findings, audit.job);
   std::erase_if(findings, std::bind_front(&Verdicts::covers, audit.records.verdicts()));
   std::ranges::stable_sort(findings, std::greater(), &Finding::score);
   return findings;

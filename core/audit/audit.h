@@ -5,7 +5,6 @@
 
 #include "core/audit/picture_checks.h"
 #include "core/audit/verdicts.h"
-#include "core/base/cache.h"
 #include "core/base/options.h"
 #include "core/corpus/corpus.h"
 #include "core/corpus/predictions.h"
@@ -26,16 +25,12 @@ class Records {
   virtual Verdicts verdicts() = 0;
 };
 
-// An audit compares every picture with the others, even when asked about one.
-struct SummaryCache : Cache<PictureSummary> {
-  SummaryCache() : Cache(size_t{128} << 20) {}
-};
-
 struct Audit {
   Corpus& corpus;
   Records& records;
-  Predictor& model;
-  SummaryCache& summaries;
+  // Without one, only the pictures can be checked.
+  Predictor* model;
+  groups::Caches& caches;
   Job& job;
   // Is shown each image that was checked, with its judgement, on the calling thread.
   std::function<void(const ImageScenes&, const Judgement&)> observe = {};
@@ -46,6 +41,9 @@ double min_score(Options& options);
 
 // Why wrong and missing labels cannot be looked for, if the query asks for them.
 std::string refusal(const Predictor& model, const Query& query);
+
+// Of every picture of the database, since a copy of a chosen one may be anywhere.
+Kinship find_kinship(const Audit& audit);
 
 // The findings on the chosen images that nobody has checked, the likeliest first. It leaves out the
 // kinds that are refused.

@@ -58,7 +58,7 @@ void check_boxes(const Subject& subject, Findings& findings, Job& job) {
     std::optional<Picture> picture;
     if (scene.has_pixels && scene.width * scene.height == 0)
       picture = decode_stored_picture(content.pixels, 1);
-    const cv::Size2d frame = frame_of(scene, picture ? &*picture : nullptr);
+    const cv::Size2d frame = frame_of(scene, picture ? picture->size : cv::Size());
     const std::vector<BoxOpinion> boxes =
         subject.model.judge_boxes(scene, content, unit_boxes(scene, frame), of_scene);
     for (size_t place = 0; place < boxes.size(); ++place) {

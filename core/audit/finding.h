@@ -24,6 +24,10 @@ constexpr std::array<const char*, kKinds> kKindNames{
     "wrong_label",     "missing_label", "odd_box",     "duplicate_box", "bad_picture",
     "duplicate_image", "split_leak",    "label_alias", "unknown_label"};
 
+// Those that need no model.
+constexpr std::bitset<kKinds> kOfPictures{1U << kBadPicture | 1U << kDuplicateImage |
+                                          1U << kSplitLeak};
+
 // A likely mistake. Empty text means that a value is absent.
 struct Finding {
   Kind kind = kWrongLabel;
@@ -39,6 +43,8 @@ struct Finding {
   // What it repeats, or the detection that it is at odds with.
   std::optional<int64_t> other_image_id = {};
   std::optional<int64_t> other_region_id = {};
+  // The further copies or frames that it stands for.
+  std::vector<int64_t> more_image_ids = {};
 };
 using Findings = std::vector<Finding>;
 

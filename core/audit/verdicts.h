@@ -15,15 +15,15 @@ class Verdicts {
   void add(const Finding& checked, int64_t newest_picture) {
     checked_.emplace(key_of(checked), newest_picture);
   }
-  // The findings about copies are left to covers_copy(), before the best partner is chosen.
+  // The findings about copies are left to covers_copy(), since each is about several images.
   bool covers(const Finding& finding) const {
     return finding.kind != kDuplicateImage && finding.kind != kSplitLeak &&
            checked_.contains(key_of(finding));
   }
-  // Nobody has looked at a partner that came after the verdict.
-  bool covers_copy(Kind kind, int64_t image_id, int64_t arrival_of_partner) const {
+  // Nobody has looked at a picture that came after the verdict.
+  bool covers_copy(Kind kind, int64_t image_id, int64_t newest_arrival) const {
     const auto found = checked_.find({kind, image_id, std::nullopt, "", ""});
-    return found != checked_.end() && arrival_of_partner <= found->second;
+    return found != checked_.end() && newest_arrival <= found->second;
   }
 
  private:

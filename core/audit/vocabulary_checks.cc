@@ -9,7 +9,7 @@ void check_vocabulary(const Audit& audit, const Query& query, Findings& findings
   const bool judges =
       query.kinds[kWrongLabel] || query.kinds[kMissingLabel] || query.kinds[kOddBox];
   if (!judges && !query.kinds[kUnknownLabel]) return;
-  const Labels& known = audit.model.image_labels();
+  const Labels& known = audit.model->image_labels();
   const auto whole_database = [&] { return audit.records.label_uses(); };
   // Counting the database's labels is quicker than reading many images, and slower than a few.
   constexpr size_t kMany = 1000;

@@ -32,6 +32,8 @@ int core_count() {
 Job::Job(int threads, Observer observer)
     : threads_(threads > 0 ? threads : core_count()), observer_(std::move(observer)) {}
 
+int Job::free_threads() const { return working_for == this ? 1 : threads_; }
+
 void Job::begin(std::string stage, size_t total) {
   stage_ = std::move(stage);
   total_ = total;

@@ -26,6 +26,8 @@ class Job {
   explicit Job(int threads = 1, Observer observer = {});
 
   int threads() const { return threads_; }
+  // Those that for_each() would use here: inside a task, one.
+  int free_threads() const;
 
   void begin(std::string stage, size_t total);
   void advance(size_t steps = 1);

@@ -39,5 +39,11 @@ constexpr int64_t kSampledTokensOfTerm = int64_t{1} << 24;
 // Of what scene_crop and scene_draw are asked to make.
 constexpr int kDrawnSide = 10'000;
 constexpr int kThreads = 256;
+// DINOv2-large's weights have 1.2 GB.
+constexpr size_t kBackboneFileBytes = 2'000'000'000;
+// In pixels: the side of a backbone's patches, and that of the pictures as it sees them.
+constexpr int kLeastPatch = 8;
+constexpr int kPatch = 64;
+constexpr int kResolution = 1792;
 
 }  // namespace scene::limits

@@ -27,6 +27,8 @@ const Json* Options::find(const std::string& key) {
   return found == values_->end() ? nullptr : &*found;
 }
 
+bool Options::is_null(const std::string& key) { return has(key) && find(key)->is_null(); }
+
 std::optional<std::string> Options::text(const std::string& key) {
   const Json* value = find(key);
   if (value == nullptr) return std::nullopt;

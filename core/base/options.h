@@ -19,6 +19,9 @@ class Options {
   // Empty text means no options.
   explicit Options(std::string_view json);
 
+  bool has(const std::string& key) { return find(key) != nullptr; }
+  // Whether it is given, as null.
+  bool is_null(const std::string& key);
   std::optional<std::string> text(const std::string& key);
   bool flag(const std::string& key, bool fallback);
   int64_t integer(const std::string& key, int64_t fallback, int64_t least, int64_t most);

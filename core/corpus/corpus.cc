@@ -16,6 +16,10 @@ ContentLoader Corpus::loader() {
   return [this](const Scene& scene) { return content_of(scene); };
 }
 
+ContentLoader Corpus::picture_loader() {
+  return [this](const Scene& scene) { return SceneContent{pixels_of(scene.image_id), {}}; };
+}
+
 std::vector<ImageScenes> Batches::next() {
   constexpr size_t kBatchRegions = 4000;
   const std::vector<int64_t>& ids = corpus_.image_ids();

@@ -26,6 +26,8 @@ class Corpus {
 
   std::vector<ImageScenes> all_images(Job& job);
   ContentLoader loader();
+  // One that gives nothing but the picture.
+  ContentLoader picture_loader();
 };
 
 // Reads a corpus a few images at a time. Batches start small, for the sake of LIMIT.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "core/archive/archive.h"
@@ -19,22 +20,54 @@ uint64_t hash_of_marks(const ImageKey& scene) {
   return hash.value();
 }
 
-Dealt deal_images(std::span<const ImageKey> scenes, int folds) {
+// What goes into one fold.
+struct Bundle {
+  std::vector<const ImageKey*> images;
+  std::set<uint64_t> contents;
+  // Pictures with the same leader that are not among the images.
+  std::vector<uint64_t> followers;
+};
+
+std::vector<Bundle> bundle_images(std::span<const ImageKey> scenes, int folds,
+                                  const PictureLeaders& leaders) {
   std::map<uint64_t, size_t> with_marks;
   for (const ImageKey& scene : scenes) ++with_marks[hash_of_marks(scene)];
-  Dealt dealt;
-  Dealt of_content;
+  std::vector<Bundle> bundles;
+  std::map<uint64_t, size_t> bundle_of;
+  std::set<uint64_t> names;
   for (const ImageKey& scene : scenes) {
-    if (dealt.contains(scene.name)) continue;
+    if (!names.insert(scene.name).second) continue;
     // Without pictures, a few images with the same boxes are copies. Many have a fixed layout, and
     // would fill a fold.
     const uint64_t marks = hash_of_marks(scene);
     const bool by_marks = !scene.has_picture() && !scene.marks.empty() &&
                           with_marks[marks] * 2 * folds <= scenes.size();
-    const uint8_t fold =
-        of_content.emplace(by_marks ? marks : scene.picture, of_content.size() % folds)
-            .first->second;
-    dealt[scene.name] = dealt[scene.picture] = fold;
+    const uint64_t content = by_marks ? marks : scene.picture;
+    const uint64_t leader = leaders.contains(content) ? leaders.at(content) : content;
+    const auto [entry, is_new] = bundle_of.emplace(leader, bundles.size());
+    Bundle& bundle = is_new ? bundles.emplace_back() : bundles[entry->second];
+    bundle.images.push_back(&scene);
+    bundle.contents.insert(content);
+  }
+  for (const auto& [picture, leader] : leaders) {
+    const auto found = bundle_of.find(leader);
+    if (found != bundle_of.end() && !bundles[found->second].contents.contains(picture))
+      bundles[found->second].followers.push_back(picture);
+  }
+  return bundles;
+}
+
+// The largest first, each to the emptiest fold.
+Dealt deal_bundles(std::vector<Bundle> bundles, int folds) {
+  std::ranges::stable_sort(bundles, std::greater(),
+                           [](const Bundle& bundle) { return bundle.contents.size(); });
+  std::vector<size_t> sizes(folds);
+  Dealt dealt;
+  for (const Bundle& bundle : bundles) {
+    const auto fold = static_cast<uint8_t>(std::ranges::min_element(sizes) - sizes.begin());
+    sizes[fold] += bundle.contents.size();
+    for (const ImageKey* image : bundle.images) dealt[image->name] = dealt[image->picture] = fold;
+    for (const uint64_t picture : bundle.followers) dealt[picture] = fold;
   }
   return dealt;
 }
@@ -66,8 +99,8 @@ ImageKey ImageKey::of(const Scene& scene, const SceneContent& content) {
   return {name, content.pixels.empty() ? name : hash_of(content.pixels), marks_of(scene)};
 }
 
-FoldMap FoldMap::deal(std::span<const ImageKey> scenes, int folds) {
-  Dealt dealt = deal_images(scenes, folds);
+FoldMap FoldMap::deal(std::span<const ImageKey> scenes, int folds, const PictureLeaders& leaders) {
+  Dealt dealt = deal_bundles(bundle_images(scenes, folds, leaders), folds);
   add_marks(scenes, dealt);
   FoldMap map;
   map.folds = folds;

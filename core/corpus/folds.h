@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "core/corpus/scene.h"
@@ -19,6 +20,9 @@ struct ImageKey {
   static ImageKey of(const Scene& scene, const SceneContent& content);
 };
 
+// For the digest of a picture, that of the first picture whose fold it must share.
+using PictureLeaders = std::unordered_map<uint64_t, uint64_t>;
+
 // Which fold each training image is in. Folds count from zero; their number stands for "in none".
 struct FoldMap {
   int32_t folds = 0;
@@ -26,9 +30,9 @@ struct FoldMap {
   std::vector<uint64_t> keys;
   std::vector<uint8_t> fold_of_key;
 
-  // Deals the images out in turn, so folds are even and copies of one image share theirs. It takes
-  // a key for each scene.
-  static FoldMap deal(std::span<const ImageKey> scenes, int folds);
+  // Deals the images out evenly. Copies of one image share a fold, and so do the pictures with one
+  // leader. It takes a key for each scene.
+  static FoldMap deal(std::span<const ImageKey> scenes, int folds, const PictureLeaders& leaders);
   // By its picture, else by its marks, else by its name.
   int fold_of(const ImageKey& image) const;
 

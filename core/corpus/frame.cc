@@ -2,9 +2,9 @@
 
 namespace scene {
 
-cv::Size2d frame_of(const Scene& scene, const Picture* picture) {
+cv::Size2d frame_of(const Scene& scene, cv::Size picture) {
   if (scene.width > 0 && scene.height > 0) return {scene.width, scene.height};
-  if (picture != nullptr) return picture->size;
+  if (!picture.empty()) return picture;
   cv::Size2d frame(1e-6, 1e-6);
   for (const Region& region : scene.regions) {
     frame = {std::max(frame.width, region.box.right()),

@@ -1,6 +1,7 @@
 #include "core/corpus/scene.h"
 
 #include "core/base/error.h"
+#include "core/base/limits.h"
 
 namespace scene {
 namespace {
@@ -16,7 +17,10 @@ void for_each_group(size_t count, const std::function<std::span<const Scene>(siz
          first + batch.size() < count && batch.size() < kBatchGroups && bytes < kBatchBytes;) {
       const std::span<const Scene> scenes = group(first + batch.size());
       ImageContent& content = batch.emplace_back();
-      for (const Scene& scene : scenes) bytes += content.emplace_back(load(scene)).pixels.size();
+      for (const Scene& scene : scenes) {
+        const SceneContent& loaded = content.emplace_back(load(scene));
+        bytes += loaded.pixels.size() + loaded.embedding.size();
+      }
       job.checkpoint();
     }
     job.for_each(batch.size(), [&](size_t index) {
@@ -39,6 +43,13 @@ bool Scene::is_detections() const {
 }
 
 bool Scene::is_judged() const { return std::ranges::any_of(regions, &Region::is_judged); }
+
+Scene whole_picture(const Scene& scene) {
+  Scene whole = scene;
+  whole.regions = {{.box = {0, 0, limits::kCoordinate, limits::kCoordinate}}};
+  whole.box_claims.clear();
+  return whole;
+}
 
 void share_claims(ImageScenes& image) {
   for (Scene& scene : image) {

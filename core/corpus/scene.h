@@ -64,6 +64,9 @@ struct Scene {
   bool is_judged() const;
 };
 
+// The same image with one region that covers it, through which its picture's features are found.
+Scene whole_picture(const Scene& scene);
+
 // The scenes of one image: at least one, which may be empty, and the data set's own first.
 using ImageScenes = std::vector<Scene>;
 
@@ -89,6 +92,13 @@ struct SceneContent {
   // The encoded picture, or empty.
   std::string pixels;
   std::vector<OfRegion> regions;
+  // The picture as the backbone in use sees it, where that is stored.
+  std::string embedding = {};
+
+  // The same picture, with this many plain boxes in place of its regions.
+  SceneContent with_boxes(size_t count) const {
+    return {pixels, std::vector<OfRegion>(count), embedding};
+  }
 };
 
 // One for each of an image's scenes.

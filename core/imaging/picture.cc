@@ -191,6 +191,14 @@ cv::Rect pixel_window(const Box& box, cv::Size picture) {
   return {x.start, y.start, x.size(), y.size()};
 }
 
+cv::Mat scaled_to(const cv::Mat& picture, cv::Size size) {
+  const cv::Size least(std::min(size.width, picture.cols), std::min(size.height, picture.rows));
+  cv::Mat scaled = picture;
+  if (least != scaled.size()) cv::resize(scaled, scaled, least, 0, 0, cv::INTER_AREA);
+  if (size != scaled.size()) cv::resize(scaled, scaled, size, 0, 0, cv::INTER_CUBIC);
+  return scaled;
+}
+
 cv::Mat shrunk_to(const cv::Mat& picture, int64_t pixels) {
   const double scale =
       std::sqrt(static_cast<double>(pixels) / static_cast<double>(picture.total()));

@@ -31,6 +31,9 @@ std::string decode_base64(std::string text);
 // The same picture with at most about this many pixels.
 cv::Mat shrunk_to(const cv::Mat& picture, int64_t pixels);
 
+// Smoothly, whether it shrinks or grows.
+cv::Mat scaled_to(const cv::Mat& picture, cv::Size size);
+
 // The pixels of a picture that a box in fractions of it touches: always at least one.
 cv::Rect pixel_window(const Box& box, cv::Size picture);
 

@@ -62,7 +62,10 @@ std::string describe_action(const Finding& finding) {
     case Action::kDeleteBox:
       return concat("Delete this ", finding.label);
     case Action::kDeleteImage:
-      return "Delete this image and its labels";
+      return finding.more_image_ids.empty()
+                 ? "Delete this image and its labels"
+                 : concat("Delete these ", finding.more_image_ids.size() + 1,
+                          " images and their labels");
     case Action::kAddBox:
       return concat("Add this box as ", finding.suggestion);
     case Action::kAddTag:

@@ -32,11 +32,11 @@ cv::Size fitted(cv::Size2d shape, int longer_side) {
 Canvas::Canvas(const Scene& scene, std::string_view pixels, int64_t enough_pixels) {
   if (pixels.empty()) {
     constexpr int kGroundSide = 512;
-    frame_ = frame_of(scene, nullptr);
+    frame_ = frame_of(scene, {});
     rgb_ = cv::Mat(fitted(frame_, kGroundSide), CV_8UC3, cv::Scalar(70, 74, 82));
   } else {
     const Picture picture = decode_stored_picture(pixels, enough_pixels);
-    frame_ = frame_of(scene, &picture);
+    frame_ = frame_of(scene, picture.size);
     rgb_ = picture.rgb;
   }
   shown_ = whole();

@@ -18,6 +18,10 @@ Json views_of(const audit::Finding& finding, Album& album) {
   views.push_back(album.scene(image));
   if (finding.other_image_id && finding.other_image_id != image)
     views.push_back(album.scene(*finding.other_image_id));
+  constexpr size_t kMoreViews = 4;
+  const std::span more(finding.more_image_ids);
+  for (const int64_t copy : more.first(std::min(more.size(), kMoreViews)))
+    views.push_back(album.thumbnail(copy));
   return views;
 }
 

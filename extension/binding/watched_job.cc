@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 
 #include "core/base/error.h"
@@ -22,14 +23,21 @@ std::string plain_stage(const Progress& progress) {
   return stage;
 }
 
-std::string progress_line(const Progress& progress) {
+std::string time_left(double seconds) {
+  if (seconds < 3) return "";
+  if (seconds < 100) return concat(", ", std::lround(seconds), " s left");
+  if (seconds < 6000) return concat(", ", std::lround(seconds / 60), " min left");
+  return concat(", ", std::lround(seconds / 3600), " h left");
+}
+
+std::string progress_line(const Progress& progress, double seconds_left) {
   constexpr size_t kBarWidth = 20;
-  const std::string stage = plain_stage(progress);
+  const std::string stage = plain_stage(progress).substr(0, 38);
   if (progress.total == 0) return stage + "...";
   const size_t percent = std::min<size_t>(100, 100 * progress.done / progress.total);
   const size_t filled = percent * kBarWidth / 100;
   return concat('[', std::string(filled, '#'), std::string(kBarWidth - filled, ' '), "] ", percent,
-                "% ", stage);
+                "% ", stage, time_left(seconds_left));
 }
 
 }  // namespace
@@ -40,6 +48,16 @@ WatchedJob::WatchedJob(sqlite3* db, int threads)
 void WatchedJob::clear_progress() {
   if (!shown_.empty()) replace_line("");
   shown_.clear();
+}
+
+double WatchedJob::seconds_left(const Progress& progress) {
+  const auto now = std::chrono::steady_clock::now();
+  if (progress.stage != pace_.stage || progress.done < pace_.done)
+    pace_ = {std::string(progress.stage), progress.done, now};
+  const double seconds = std::chrono::duration<double>(now - pace_.since).count();
+  if (seconds < 1 || progress.done == pace_.done || progress.done > progress.total) return 0;
+  return seconds * static_cast<double>(progress.total - progress.done) /
+         static_cast<double>(progress.done - pace_.done);
 }
 
 void WatchedJob::watch(const Progress& progress) {
@@ -61,7 +79,7 @@ void WatchedJob::watch(const Progress& progress) {
   if (heard) return;
   if (isatty(STDERR_FILENO) == 0 || std::chrono::steady_clock::now() - started_ < kQuietStart)
     return;
-  std::string line = progress_line(progress);
+  std::string line = progress_line(progress, seconds_left(progress));
   if (line != shown_) replace_line(line);
   shown_ = std::move(line);
 }

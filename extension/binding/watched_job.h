@@ -20,12 +20,22 @@ class WatchedJob : public Job {
   void clear_progress();
 
  private:
+  // Where the current stage was when it was first shown.
+  struct Pace {
+    std::string stage;
+    size_t done = 0;
+    std::chrono::steady_clock::time_point since;
+  };
+
   void watch(const Progress& progress);
+  // Of the stage; zero until that can be told.
+  double seconds_left(const Progress& progress);
 
   sqlite3* db_;
   std::optional<Statement> probe_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::string shown_;
+  Pace pace_;
 };
 
 }  // namespace scene::sql

@@ -68,16 +68,18 @@ std::unique_ptr<Scan> open(const TableCall& call) {
   narrow(call.keys, query);
   TableCall of_images = call;
   of_images.keys.erase("kind");
-  SceneWork work(of_images, options);
-  if (const std::string refusal = audit::refusal(work.scorer(), query); !refusal.empty()) {
+  const bool has_model = !std::holds_alternative<Null>(call.arguments[0]);
+  const bool needs_model = (query.kinds & ~audit::kOfPictures).any();
+  SceneWork work(of_images, options, has_model || needs_model ? StoredModel::kVsim : 0);
+  Predictor* const model = has_model ? &work.scorer() : nullptr;
+  if (const std::string refusal = has_model ? audit::refusal(*model, query) : "";
+      !refusal.empty()) {
     fail(refusal, "; for the other findings, add WHERE kind IN ('",
          joined(std::span(audit::kKindNames).subspan(audit::kOddBox), "', '"), "')");
   }
   AuditRecords records(call.connection.db);
-  return std::make_unique<FindingScan>(
-      audit::run({work.corpus(), records, work.scorer(),
-                  call.connection.kept<audit::SummaryCache>(), work.job()},
-                 query));
+  return std::make_unique<FindingScan>(audit::run(
+      {work.corpus(), records, model, call.connection.kept<groups::Caches>(), work.job()}, query));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 // The SQL functions. docs/sql.md describes each, and entry.cc registers them.
 namespace scene::sql {
 
+ScalarFunction scene_backbone();
 ScalarFunction scene_crop();
 ScalarFunction scene_draw();
 ScalarFunction scene_info();
@@ -20,8 +21,10 @@ AggregateFunction scene_average_precision();
 AggregateFunction scene_roc_auc();
 
 TableFunction scene_audit();
+TableFunction scene_embed();
 TableFunction scene_evaluate();
 TableFunction scene_export();
+TableFunction scene_groups();
 TableFunction scene_histogram();
 TableFunction scene_mixture();
 TableFunction scene_neighbors();
@@ -31,9 +34,11 @@ TableFunction scene_proposals();
 TableFunction scene_read();
 TableFunction scene_read_counts();
 TableFunction scene_rescore();
+TableFunction scene_search();
 TableFunction scene_similar();
 TableFunction scene_topic_links();
 TableFunction scene_topics();
+TableFunction scene_vectors();
 TableFunction scene_words();
 
 // The flags of a function whose result depends on its arguments alone.

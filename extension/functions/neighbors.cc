@@ -26,9 +26,7 @@ class NeighborScan : public RegionScan<Found> {
             "ORDER BY l.name IS NOT ?6, r.id") {
     const vsim::RegionModel& model = work().model().regions;
     model.require_regions();
-    for (const vsim::NeighborLda& candidate : model.neighbor_models) {
-      if (!space || &candidate == &model.neighbor_model(*space)) spaces_.push_back(&candidate);
-    }
+    spaces_ = model.neighbor_models_for(space);
   }
 
  private:

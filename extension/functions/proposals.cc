@@ -20,7 +20,7 @@ class ProposalScan : public ImageScan<Proposals> {
  private:
   Proposals compute(const ImageScenes& image, const ImageContent& content) override {
     return vsim::propose(work().model().regions, work().model().detector, image.front(),
-                         content.front().pixels, top_k_, work().job());
+                         content.front(), top_k_, work().job());
   }
 
   bool add_rows(const ImageScenes& image, const Proposals& proposals,

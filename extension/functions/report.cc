@@ -16,7 +16,7 @@ Value write_report(Connection& connection, const Arguments& arguments) {
   AuditRecords records(connection.db);
   Remedies remedies(connection.db);
   const audit::Findings findings =
-      audit::run({work.corpus(), records, work.scorer(), connection.kept<audit::SummaryCache>(),
+      audit::run({work.corpus(), records, &work.scorer(), connection.kept<groups::Caches>(),
                   work.job(), std::bind_front(&report::Tally::add, &tally)},
                  query);
   return report::write_page({.model_name = arguments.text(0, "the name of a model"),

@@ -12,17 +12,19 @@ using Similar = std::vector<MixtureIndex::Found>;
 
 class SimilarScan : public ImageScan<Similar> {
  public:
-  SimilarScan(const TableCall& call, Options& options, size_t top_k, bool use_labels)
-      : ImageScan(call, options), use_labels_(use_labels), top_k_(top_k), trained_(call, work()) {}
+  SimilarScan(const TableCall& call, Options& options, size_t top_k, bool use_labels,
+              vsim::Likeness by)
+      : ImageScan(call, options),
+        by_(by),
+        use_labels_(use_labels),
+        top_k_(top_k),
+        trained_(call, work()) {}
 
  private:
   Similar compute(const ImageScenes& image, const ImageContent& content) override {
-    const vsim::Gallery& gallery = work().model().gallery;
-    const ByteMatrix query = MixtureIndex::points_of(
-        work().scorer().mixture(image, content, use_labels_).colwise().sum());
     // The image itself is among them, perhaps with copies that cannot be told from it.
     constexpr size_t kSpare = 8;
-    return gallery.mixtures.nearest(cells(query), top_k_ + kSpare).front();
+    return work().scorer().similar(image, content, by_, use_labels_, top_k_ + kSpare);
   }
 
   bool add_rows(const ImageScenes& image, const Similar& found,
@@ -39,6 +41,7 @@ class SimilarScan : public ImageScan<Similar> {
     return false;
   }
 
+  vsim::Likeness by_;
   bool use_labels_;
   size_t top_k_;
   TrainedImages trained_;
@@ -49,7 +52,11 @@ std::unique_ptr<Scan> open(const TableCall& call) {
     return similar_documents(call, std::move(model));
   Options options(call.arguments.options(1));
   const int top_k = options.count("top_k", 5, 1, 1000);
-  return std::make_unique<SimilarScan>(call, options, top_k, options.flag("use_labels", true));
+  const std::string by = options.choice("by", "", {"looks", "scene"});
+  return std::make_unique<SimilarScan>(call, options, top_k, options.flag("use_labels", true),
+                                       by.empty()      ? vsim::kByEither
+                                       : by == "looks" ? vsim::kByLooks
+                                                       : vsim::kByScene);
 }
 
 }  // namespace

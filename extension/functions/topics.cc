@@ -17,9 +17,9 @@ std::unique_ptr<Scan> open(const TableCall& call) {
                           std::bind_front(&counts::Model::weights_of, model),
                           [model](Index term) { return value_of(model->terms[term]); });
   }
-  const TopicModel* topics = space
-                                 ? &stored.model->regions.neighbor_model(*space).parts.back().topics
-                                 : &stored.model->regions.scene_topics.back();
+  const TopicModel* topics =
+      space ? &stored.model->regions.neighbor_models_for(space).front()->parts.back().topics
+            : &stored.model->regions.scene_topics.back();
   return ranked_weights(
       topics->topics(), top_k,
       [topics](Index topic) -> Row { return topics->term_given_topic.col(topic).transpose(); },

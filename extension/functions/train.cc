@@ -10,31 +10,73 @@
 namespace scene::sql {
 namespace {
 
-// Reads the remaining options, and gives the chosen images to train(images, loader, job).
+// The options `backbone` and `resolution`.
+struct BackboneChoice {
+  std::shared_ptr<const backbone::Transformer> network;
+  int resolution = 0;
+
+  // The papers' own systems take none.
+  static BackboneChoice from(Connection& connection, Options& options, bool is_of_paper) {
+    std::optional<std::string> name;
+    if (!options.is_null("backbone")) name = options.text("backbone");
+    if (name && is_of_paper) fail("the paper's system takes no backbone");
+    if (!options.has("backbone") && !is_of_paper) {
+      const std::vector<std::string> names = backbone_names(connection.db);
+      if (names.size() > 1) {
+        fail("scene_model has several backbones, ", comma_separated(names),
+             R"(; name one with {"backbone":NAME}, or none with null)");
+      }
+      if (!names.empty()) name = names.front();
+    }
+    const int resolution = backbone::resolution_from(options);
+    if (name) return {load_model(connection, *name, StoredModel::kBackbone).backbone, resolution};
+    if (resolution > 0) fail("a resolution is that of a backbone, and there is none");
+    return {};
+  }
+};
+
+// Reads the remaining options, and gives the chosen images to train(images, loader, backbone, job).
 template <class Train>
-Value train_on_images(Connection& connection, Options& options, const Train& train) {
+Value train_on_images(Connection& connection, Options& options, const BackboneChoice& choice,
+                      const Train& train) {
   const Selection selection = Selection::from(options);
   WatchedJob job(connection.db, options.threads());
   options.reject_unknown();
   StoredCorpus corpus(connection.db, selection);
   if (corpus.image_ids().empty())
     fail("nothing to train on: the corpus is empty, or the options choose no image");
-  return Blob{encode_model(train(corpus.all_images(job), corpus.loader(), job))};
+  std::vector<ImageScenes> images = corpus.all_images(job);
+  backbone::Backbone backbone;
+  if (choice.network) {
+    backbone.network = *choice.network;
+    backbone.resolution = choice.resolution > 0
+                              ? choice.resolution
+                              : backbone::choose_resolution(images, backbone.network.patch);
+    corpus.use_embeddings(backbone.embedder());
+  }
+  return Blob{encode_model(train(std::move(images), corpus.loader(), std::move(backbone), job))};
+}
+
+bool is_paper_preset(Options& options) {
+  return options.choice("preset", "default", {"default", "paper"}) == "paper";
 }
 
 Value train_vsim(Connection& connection, Options& options) {
-  const vsim::Settings settings = vsim::Settings::from(options);
-  return train_on_images(connection, options,
-                         [&](auto images, const ContentLoader& load, Job& job) {
-                           return vsim::train(std::move(images), load, settings, job);
+  const auto choice = BackboneChoice::from(connection, options, is_paper_preset(options));
+  const vsim::Settings settings = vsim::Settings::from(options, choice.network != nullptr);
+  return train_on_images(connection, options, choice,
+                         [&](auto images, const ContentLoader& load, auto backbone, Job& job) {
+                           return vsim::train(std::move(images), load, settings,
+                                              std::move(backbone),
+                                              connection.kept<groups::Caches>(), job);
                          });
 }
 
 Value train_codebook(Connection& connection, Options& options) {
   const auto settings = words::CodebookSettings::from(options, {});
   const uint64_t seed = options.seed();
-  return train_on_images(connection, options,
-                         [&](const auto& images, const ContentLoader& load, Job& job) {
+  return train_on_images(connection, options, {},
+                         [&](const auto& images, const ContentLoader& load, const auto&, Job& job) {
                            return words::train_codebook(words::shuffled_pictures(images, seed),
                                                         load, settings, seed, job);
                          });
@@ -44,11 +86,19 @@ Value train_tagger(Connection& connection, Options& options) {
   std::shared_ptr<const words::Codebook> codebook;
   if (const auto name = options.text("codebook"))
     codebook = load_model(connection, *name, StoredModel::kWithWords).codebook;
-  const auto settings = tagging::Settings::from(options, codebook ? &codebook->settings : nullptr);
-  return train_on_images(connection, options,
-                         [&](const auto& images, const ContentLoader& load, Job& job) {
-                           return tagging::train(images, load, settings, codebook.get(),
-                                                 connection.kept<words::WordCache>(), job);
+  const bool by_authors = options.choice("classifier", tagging::kNetwork,
+                                         tagging::kClassifierNames) == tagging::kAuthorTopic;
+  const auto choice =
+      BackboneChoice::from(connection, options, is_paper_preset(options) || by_authors);
+  const auto settings = tagging::Settings::from(options, codebook ? &codebook->settings : nullptr,
+                                                choice.network != nullptr);
+  return train_on_images(connection, options, choice,
+                         [&](auto images, const ContentLoader& load, auto backbone, Job& job) {
+                           return tagging::train(std::move(images), load, settings,
+                                                 {codebook.get(), std::move(backbone),
+                                                  connection.kept<words::WordCache>(),
+                                                  connection.kept<groups::Caches>()},
+                                                 job);
                          });
 }
 

@@ -110,6 +110,10 @@ Guards::Conditions Guards::image_of(const audit::Finding& finding) {
     add_image(other, with_split, conditions);
     add_picture(other, conditions);
   }
+  for (const int64_t more : finding.more_image_ids) {
+    add_image(more, with_split, conditions);
+    add_picture(more, conditions);
+  }
   if (finding.other_region_id)
     add_objects(other, concat("region_id = ", *finding.other_region_id), 1, conditions);
   return conditions;
@@ -133,6 +137,10 @@ std::string Guards::subject_of(const audit::Finding& finding) {
   Conditions conditions = finding.image_id ? image_of(finding) : use_of(finding.label);
   if (finding.kind == audit::kLabelAlias)
     conditions.push_back(exists("scene_label", "name = " + literal(finding.suggestion)));
+  // SQLite refuses an expression that is 1,000 deep, as a long row of ANDs is.
+  constexpr size_t kLongestRow = 100;
+  if (conditions.size() > kLongestRow)
+    return concat("0 NOT IN (", joined(conditions, ",\n  "), ")");
   return joined(conditions, "\n  AND ");
 }
 

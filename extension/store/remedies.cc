@@ -19,6 +19,12 @@ std::string holds(size_t number) {
 
 std::string id(const std::optional<int64_t>& id) { return literal(or_null(id)); }
 
+std::string image_ids(const Finding& finding) {
+  std::string ids = id(finding.image_id);
+  for (const int64_t more : finding.more_image_ids) ids += concat(", ", more);
+  return concat("(", ids, ")");
+}
+
 std::string label_id(const std::string& name) {
   return concat("(SELECT id FROM scene_label WHERE name = ", literal(name), ")");
 }
@@ -76,7 +82,7 @@ std::string change(const Finding& finding, const std::string& guard, int64_t new
     case Action::kDeleteBox:
       return "DELETE FROM scene_region" + the_region;
     case Action::kDeleteImage:
-      return concat("DELETE FROM scene_image WHERE id = ", id(finding.image_id), " AND ", guard,
+      return concat("DELETE FROM scene_image WHERE id IN ", image_ids(finding), " AND ", guard,
                     ";");
     case Action::kAddBox:
       return add_box(finding, guard);
@@ -107,8 +113,8 @@ report::Step Remedies::accept(const Finding& finding, size_t number) {
   std::string condition = guards_.subject_of(finding);
   // Its labels would go with it, and nobody has decided about those given since.
   if (report::action_for(finding) == Action::kDeleteImage) {
-    condition += concat("\n  AND NOT EXISTS (SELECT 1 FROM scene_annotation WHERE image_id = ",
-                        id(finding.image_id), " AND score IS NULL AND rowid > ",
+    condition += concat("\n  AND NOT EXISTS (SELECT 1 FROM scene_annotation WHERE image_id IN ",
+                        image_ids(finding), " AND score IS NULL AND rowid > ",
                         guards_.newest_annotation(), ")");
   }
   return {check(number, condition), change(finding, holds(number), guards_.newest_annotation())};

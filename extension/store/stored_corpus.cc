@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/base/error.h"
+#include "core/base/hash.h"
 #include "core/base/limits.h"
 #include "extension/store/schema.h"
 
@@ -227,9 +228,15 @@ std::optional<uint64_t> StoredCorpus::picture_digest(int64_t image_id) {
   return pictures_.digest(image_id);
 }
 
+void StoredCorpus::use_embeddings(const backbone::Embedder& embedder) {
+  if (snapshot_.integer(0) >= 2) embeddings_.emplace(db_, embedder);
+}
+
 SceneContent StoredCorpus::content_of(const Scene& scene) {
   SceneContent content;
   content.pixels = pixels_of(scene.image_id);
+  if (embeddings_ && !content.pixels.empty())
+    content.embedding = embeddings_->bytes(hash_of(content.pixels));
   for (const Region& region : scene.regions) {
     SceneContent::OfRegion& of_region = content.regions.emplace_back();
     if (!content.pixels.empty() && region.outlined && outline_.start({region.id}).step()) {

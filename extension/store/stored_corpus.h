@@ -8,6 +8,7 @@
 #include "core/corpus/corpus.h"
 #include "extension/binding/statement.h"
 #include "extension/binding/table_function.h"
+#include "extension/store/stored_embeddings.h"
 #include "extension/store/stored_pictures.h"
 
 namespace scene::sql {
@@ -35,6 +36,8 @@ class StoredCorpus : public Corpus {
 
   const Selection& selection() const { return selection_; }
   StoredPictures& pictures() { return pictures_; }
+  // From now on, contents come with what scene_embedding has for this embedder.
+  void use_embeddings(const backbone::Embedder& embedder);
 
   ImageScenes image(int64_t id) override;
   SceneContent content_of(const Scene& scene) override;
@@ -58,6 +61,7 @@ class StoredCorpus : public Corpus {
 
   Statement outline_;
   Statement vectors_;
+  std::optional<StoredEmbeddings> embeddings_;
   std::vector<int64_t> image_ids_;
   std::optional<std::vector<int64_t>> region_ids_;
 };

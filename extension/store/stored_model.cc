@@ -22,8 +22,13 @@ bool decode_as(std::string_view blob, std::shared_ptr<const Model>& model) {
 StoredModel decode(std::string_view blob, uint64_t key) {
   StoredModel stored{.key = key};
   if (decode_as(blob, stored.tagger)) {
-    stored.codebook = {stored.tagger, &stored.tagger->codebook};
-  } else if (!decode_as(blob, stored.of_counts) && !decode_as(blob, stored.codebook)) {
+    if (!stored.tagger->codebook.empty())
+      stored.codebook = {stored.tagger, &stored.tagger->codebook};
+  } else if (decode_as(blob, stored.codebook)) {
+    require_intact(!stored.codebook->empty(), "it has no words");
+  } else if (decode_as(blob, stored.backbone)) {
+    require_intact(!stored.backbone->empty(), "it has no blocks");
+  } else if (!decode_as(blob, stored.of_counts)) {
     stored.model = std::make_shared<const vsim::Model>(decode_model<vsim::Model>(blob));
   }
   return stored;
@@ -55,14 +60,37 @@ StoredModel find_model(Connection& connection, const std::string& name) {
 
 }  // namespace
 
+std::optional<backbone::Embedder> StoredModel::embedder() const {
+  if (model && !model->regions.extractor.backbone.empty())
+    return model->regions.extractor.backbone.embedder();
+  if (tagger && !tagger->token_inputs.empty())
+    return tagger->token_inputs.front().backbone.embedder();
+  return std::nullopt;
+}
+
+std::vector<std::string> backbone_names(sqlite3* db) {
+  const Statement snapshot = open_snapshot(db);
+  Statement opening(db, "SELECT name, substr(data, 1, 64) FROM main.scene_model ORDER BY 1");
+  std::vector<std::string> names;
+  while (opening.step()) {
+    if (is_model_of_kind(opening.bytes(1), backbone::Transformer::kKind))
+      names.push_back(opening.text(0));
+  }
+  return names;
+}
+
 StoredModel load_model(Connection& connection, const std::string& name, unsigned kinds) {
   // In the order of the kinds' bits.
-  constexpr std::array kWanted{"a vsim model", "a topic model of counts", "a tagger", "a codebook"};
+  constexpr std::array kWanted{"a vsim model", "a topic model of counts", "a tagger", "a codebook",
+                               "a backbone"};
   constexpr std::array kNames{vsim::Model::kKind, "", tagging::Tagger::kKind,
-                              words::Codebook::kKind};
+                              words::Codebook::kKind, backbone::Transformer::kKind};
   StoredModel stored = find_model(connection, name);
-  const std::array<bool, 4> is_set{!!stored.model, !!stored.of_counts, !!stored.tagger, true};
+  const std::array<bool, 5> is_set{!!stored.model, !!stored.of_counts, !!stored.tagger,
+                                   !!stored.codebook, true};
   const auto bit = std::ranges::find(is_set, true) - is_set.begin();
+  if (kinds == StoredModel::kWithWords && stored.tagger && !stored.codebook)
+    fail("the tagger '", name, R"(' has no words; train it with {"classic":true})");
   if ((kinds >> bit & 1U) != 0) return stored;
   std::vector<const char*> wanted;
   for (size_t kind = 0; kind < kWanted.size(); ++kind) {

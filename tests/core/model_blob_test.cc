@@ -33,7 +33,9 @@ class ModelBlob : public testing::Test {
                             .neighbors = 3,
                             .rounds = 1,
                             .folds = 2};
-    return encode_model(train(images, [this](const Scene&) { return content; }, settings, job));
+    groups::Caches caches;
+    return encode_model(
+        train(images, [this](const Scene&) { return content; }, settings, {}, caches, job));
   }
 
   std::vector<ImageScenes> images;

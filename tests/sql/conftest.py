@@ -1,7 +1,8 @@
 import damage
 import pytest
 from drawn_corpus import write_corpus
-from support import connect, copy_of, load, train
+from support import QUICK, connect, copy_of, load, rows, train
+from tiny_network import store_backbone, write_network
 
 
 @pytest.fixture
@@ -62,3 +63,24 @@ def damaged_once(trained_once):
 def damaged(damaged_once):
     """The drawn corpus with 5% wrong labels and m trained on all of it, and their true labels."""
     return copy_of(damaged_once[0]), damaged_once[1]
+
+
+@pytest.fixture(scope="session")
+def network_folder(tmp_path_factory):
+    return write_network(tmp_path_factory.mktemp("network"))
+
+
+@pytest.fixture(scope="session")
+def seeing_once(drawn_folder, network_folder):
+    db = connect()
+    load(db, drawn_folder)
+    store_backbone(db, network_folder)
+    rows(db, "INSERT INTO scene_embedding SELECT * FROM scene_embed('net')")
+    train(db, split="train", **QUICK)
+    return db
+
+
+@pytest.fixture
+def seeing(seeing_once):
+    """The drawn corpus, embedded by the tiny backbone net, with m trained on its train split."""
+    return copy_of(seeing_once)

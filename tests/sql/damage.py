@@ -99,6 +99,12 @@ def _pictures(db, count, rng):
         yield image, split, Image.open(io.BytesIO(data)).convert("RGB")
 
 
+def part_of(picture, left, top, side):
+    """All three are fractions of the picture."""
+    width, height = picture.size
+    return picture.crop((left * width, top * height, (left + side) * width, (top + side) * height))
+
+
 SPOILERS = (
     lambda picture: Image.new("RGB", picture.size, picture.getpixel((0, 0))),
     lambda picture: ImageEnhance.Brightness(picture).enhance(0.1),
@@ -111,6 +117,10 @@ COPIERS = (
     lambda picture: ImageOps.crop(picture, picture.width // 50),
     ImageOps.mirror,
     ImageOps.grayscale,
+    lambda picture: picture.transpose(Image.Transpose.ROTATE_90),
+    lambda picture: picture.rotate(12, Image.Resampling.BILINEAR),
+    lambda picture: part_of(picture, 0.2, 0.05, 0.8).resize(picture.size),
+    lambda picture: ImageOps.flip(part_of(picture, 0.02, 0.1, 0.85)).rotate(-5, expand=True),
 )
 
 
@@ -132,6 +142,38 @@ def copy_pictures(db, count, split=None, seed=0):
         add(db, image=name, split=split or own, pixels=data)
         copies.add(one(db, "SELECT id FROM scene_image WHERE name = ?", name))
     return copies
+
+
+def add_frames(db, count, seed=0):
+    """Films each image with a shaky hand: shifted, zoomed and lit anew, with its boxes.
+
+    Returns {new region: the region that it shows}.
+    """
+    rng = random.Random(seed)
+    shown = {}
+    images = "SELECT id, name, split, data FROM scene_image JOIN scene_pixels ON image_id = id"
+    boxes = (
+        "SELECT region_id, x, y, w, h, label FROM scene_objects WHERE image_id = ? AND region_id"
+    )
+    db.execute("BEGIN")
+    for image, name, split, data in rows(db, images):
+        picture = Image.open(io.BytesIO(data)).convert("RGB")
+        width, height = picture.size
+        for frame in range(count):
+            side = rng.uniform(0.85, 0.97)
+            left, top = (rng.uniform(0, 1 - side) for _ in range(2))
+            shot = part_of(picture, left, top, side).resize(picture.size)
+            shot = ImageEnhance.Brightness(shot).enhance(rng.uniform(0.85, 1.15))
+            own = {"image": f"{name} frame {frame}", "split": split}
+            add(db, **own, width=width, height=height, pixels=encoded(shot, "JPEG", quality=80))
+            for region, x, y, w, h, label in rows(db, boxes, image):
+                x0, x1 = (min(max((at - left * width) / side, 0), width) for at in (x, x + w))
+                y0, y1 = (min(max((at - top * height) / side, 0), height) for at in (y, y + h))
+                if min(x1 - x0, y1 - y0) > 2:
+                    add(db, **own, x=x0, y=y0, w=x1 - x0, h=y1 - y0, label=label)
+                    shown[one(db, "SELECT max(id) FROM scene_region")] = region
+    db.execute("COMMIT")
+    return shown
 
 
 def give_alias(db, label, alias):

@@ -72,7 +72,7 @@ def test_another_connection_writes_while_the_demo_trains(stored, small_folder, t
     demo.create_function("scene_train", 2, train_beside_a_writer)
     script = re.sub(r"(?m)^(\.|--).*", "", (ROOT / "samples/demo.sql").read_text())
     for statement in script.partition("CREATE TEMP TABLE best")[0].split(";"):
-        demo.execute(statement, {"dataset": str(small_folder)}).fetchall()
+        demo.execute(statement, {"dataset": str(small_folder), "backbone": None}).fetchall()
     assert one(demo, "SELECT count(*) FROM scene_image WHERE name = 'meanwhile'") == 1
     assert posterior(demo) == stored[1][1]
 

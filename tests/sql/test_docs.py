@@ -11,6 +11,7 @@ import pytest
 from drawn_corpus import write_corpus
 from manual import PAGES, examples, links
 from support import LIBRARY, ROOT, connect, rows, write_files
+from tiny_network import store_backbone, write_network
 
 REFERENCE = ROOT / "docs/sql.md"
 LINKED = {REFERENCE, *(path for path, _ in links(REFERENCE) if path.suffix == ".md")}
@@ -45,6 +46,7 @@ def checkout(tmp_path_factory):
     write_corpus(folder / "build/drawn", images=50, slips=0.05)
     (folder / "build/scene.so").symlink_to(LIBRARY)
     shutil.copy(folder / "build/drawn/images/val/0004.jpg", folder / "new.jpg")
+    write_network(folder / "dinov2-small")
     assert "accuracy|" in run_examples(REFERENCE, folder, "corpus.db")
     return folder
 
@@ -73,12 +75,14 @@ def test_every_function_kind_and_option_is_documented(checkout):
         # A kind that cannot train without options shares its other functions with one that can.
         with contextlib.suppress(sqlite3.OperationalError):
             rows(db, "INSERT INTO scene_model(name, data) VALUES (?1, scene_train(?1))", kind)
+    store_backbone(db, checkout / "dinov2-small")
     missing = undocumented("scene_train", kinds)
-    subjects = [*kinds, "m", "coco", "coco_results", str(checkout / "build/drawn"), 1]
+    subjects = [*kinds, "net", "m", "coco", "coco_results", str(checkout / "build/drawn"), 1]
     for function, has_options, call in rows(db, REGISTERED):
         options = set()
+        arguments = "(?, x'00', ?)" if function == "scene_search" else "(?, ?)"
         for subject in subjects if has_options else []:
-            options |= allowed_by(db, "option", f"{call}(?, ?)", subject, json.dumps({"?": 0}))
+            options |= allowed_by(db, "option", call + arguments, subject, json.dumps({"?": 0}))
         assert options or not has_options, f"no call here makes {function} list its options"
         missing |= undocumented(function, {function, *options} - {"none"})
     assert missing == set()
@@ -90,7 +94,17 @@ def test_the_readmes_example_runs(checkout):
 
 
 @pytest.mark.parametrize(
-    "page", ["audit.md", "changes.md", "export.md", "python.md", "recipes.md", "tagging.md"]
+    "page",
+    [
+        "audit.md",
+        "backbone.md",
+        "changes.md",
+        "export.md",
+        "groups.md",
+        "python.md",
+        "recipes.md",
+        "tagging.md",
+    ],
 )
 def test_a_pages_examples_run(checkout, page):
     database = shutil.copy(checkout / "corpus.db", checkout / f"{page}.db")

@@ -214,4 +214,4 @@ def test_a_checked_leak_does_not_hide_a_new_copy(trained):
     )
     assert leaks() == []
     add(trained, image="copy", split="train", pixels=picture)
-    assert leaks() == [("leak", one(trained, "SELECT max(id) FROM scene_image"))]
+    assert leaks() == [("leak", 1)]

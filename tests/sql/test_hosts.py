@@ -27,6 +27,7 @@ def test_only_the_entry_points_are_exported():
     [
         "scene_init()",
         "scene_train('vsim')",
+        "scene_backbone('.')",
         "* FROM scene_read('.')",
         "* FROM scene_read_counts('.')",
     ],

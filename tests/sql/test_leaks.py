@@ -1,7 +1,11 @@
 """No label reaches an answer that must not depend on it."""
 
+import math
+import random
+
 import pytest
 from support import QUICK, add, connect, copy_of, evaluate, load, one, posterior, rows, train
+from tiny_network import store_backbone
 
 IN_VAL = "image_id IN (SELECT id FROM scene_image WHERE split = 'val')"
 
@@ -58,6 +62,44 @@ def test_crowds_and_detections_are_never_truth(small):
     assert not rows(small, "SELECT 1 FROM scene_presence('m') WHERE label IN ('herd', 'guess')")
 
 
+@pytest.mark.parametrize("use_labels", [False, True])
+def test_a_crowd_is_no_context_in_training_or_afterwards(small, network_folder, use_labels):
+    store_backbone(small, network_folder)
+    train(small, **QUICK)
+    before = posterior(small, use_labels=use_labels)
+    label = one(small, "SELECT label FROM scene_objects WHERE image_id = 1 LIMIT 1")
+    add(small, image="train/0000.jpg", x=1, y=1, w=150, h=150, label=label, crowd=1)
+    for _ in ("the model from before", "a new one"):
+        after = posterior(small, use_labels=use_labels)
+        assert len(after) > len(before)
+        assert {key: after[key] for key in before} == before
+        train(small, **QUICK)
+
+
+def test_a_tagger_learns_no_label_that_only_crowds_have(small):
+    add(small, image="train/0000.jpg", x=1, y=1, w=50, h=50, label="herd", crowd=1)
+    rows(small, "INSERT INTO scene_model(name, data) VALUES ('t', scene_train('tagger'))")
+    train(small, **QUICK)
+    labels = "SELECT DISTINCT label FROM scene_presence(?) ORDER BY 1"
+    assert rows(small, labels, "t") == rows(small, labels, "m")
+
+
+@pytest.mark.parametrize("backbone", [None, "net"])
+def test_labels_drawn_at_random_cannot_be_told_out_of_fold(seeing, backbone):
+    # Any trace of a region's own label, in any stage, would lift the joint posterior above chance.
+    # The pools' fifty weights are fitted to all the folds, which gains 0.03 of log loss by itself.
+
+    rng = random.Random(0)
+    for (region,) in rows(seeing, "SELECT id FROM scene_region"):
+        sql = "UPDATE scene_annotation SET label_id = ? WHERE region_id = ?"
+        rows(seeing, sql, rng.randint(1, 4), region)
+    train(seeing, backbone=backbone, **QUICK)
+    for use_labels in (False, True):
+        scores = evaluate(seeing, use_labels=use_labels)
+        assert scores["accuracy"] < 0.34
+        assert scores["log_loss"] > math.log(4) - 0.06
+
+
 def test_detections_and_true_boxes_are_not_each_others_context(trained):
     truth = posterior(trained, split="val", use_labels=True)
     trained.execute(
@@ -83,4 +125,5 @@ def test_a_trained_image_and_its_copy_are_scored_out_of_fold(small):
     assert one(small, "SELECT count(*) FROM scene_neighbors('m')") > 0
     own = "replace(image, 'copy of ', '') = replace(neighbor_image, 'copy of ', '')"
     assert one(small, f"SELECT count(*) FROM scene_neighbors('m') WHERE {own}") == 0
-    assert evaluate(small)["appearance_accuracy"] < 0.5
+    scores = evaluate(small)
+    assert max(scores["appearance_accuracy"], scores["accuracy"]) < 0.5

@@ -64,7 +64,7 @@ def test_the_newest_fixture_has_a_model_of_every_kind(newest):
         one(newest, "SELECT scene_train('none')")
     kinds = str(refusal.value).partition("allowed: ")[2].split(", ")
     names = rows(newest, "SELECT name FROM scene_model")
-    assert {info(newest, name)["kind"] for (name,) in names} == set(kinds)
+    assert {info(newest, name)["kind"] for (name,) in names} == {*kinds, "backbone"}
 
 
 def test_newer_versions_are_refused(newest):

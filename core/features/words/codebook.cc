@@ -23,7 +23,7 @@ Json CodebookSettings::to_json() const {
 }
 
 Words Codebook::words_of(const Scene& scene, WorkingPicture& picture, Job& job) const {
-  const cv::Size2d frame = frame_of(scene, &picture.decoded());
+  const cv::Size2d frame = frame_of(scene, picture.decoded().size);
   if (std::max(frame.width, frame.height) * Words::kParts > Point::kLargest)
     fail("its size is past the limit for visual words, ", Point::kLargest / 16, " pixels a side");
   const Descriptors found = describe(picture, settings.detector, settings.upright);
@@ -46,6 +46,7 @@ Words Codebook::words_of(const Scene& scene, WorkingPicture& picture, Job& job) 
 }
 
 void Codebook::restore() {
+  if (empty()) return;
   require_intact(settings.detector < kDetectorNames.size() && settings.words == tree.words &&
                      tree.words <= kMostWords &&
                      tree.nodes[0].points.cols() == kernels::kSiftLength,

@@ -62,6 +62,8 @@ struct Codebook {
   // Derived: the same for codebooks that give the same words.
   uint64_t key = 0;
 
+  // A tagger may have none.
+  bool empty() const { return tree.nodes.empty(); }
   // The scene has a picture.
   Words words_of(const Scene& scene, WorkingPicture& picture, Job& job) const;
 

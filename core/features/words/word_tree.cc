@@ -55,6 +55,7 @@ std::vector<int32_t> WordTree::words_of(const ByteMatrix& descriptors, Job& job)
 }
 
 void WordTree::restore() {
+  if (nodes.empty()) return;
   size_t centres = 0;
   for (const PointSet& node : nodes) centres += node.index.size();
   require_intact(words > 1 && branching > 1 && std::cmp_less_equal(words, centres), "its words");

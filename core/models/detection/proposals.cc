@@ -44,7 +44,8 @@ FoldedNetwork learn_objectness(std::span<const Scene> scenes, const ContentLoade
   for_each_content(chosen, load, job, [&](size_t index, const SceneContent& content) {
     const Picture picture = decode_stored_picture(content.pixels, kCandidatePixels);
     const Candidates candidates = find_candidates(picture.rgb);
-    const std::vector<Box> objects = unit_boxes(chosen[index], frame_of(chosen[index], &picture));
+    const std::vector<Box> objects =
+        unit_boxes(chosen[index], frame_of(chosen[index], picture.size));
     FoldedExamples& example = examples[index];
     example = {model.folds.fold_of(ImageKey::of(chosen[index], content)), inputs_of(candidates)};
     for (const Box& box : candidates.boxes) {
@@ -63,27 +64,26 @@ FoldedNetwork learn_objectness(std::span<const Scene> scenes, const ContentLoade
 }
 
 std::vector<Proposal> propose(const RegionModel& model, const Detector& detector,
-                              const Scene& scene, const std::string& pixels, size_t count,
+                              const Scene& scene, const SceneContent& content, size_t count,
                               Job& job) {
-  if (pixels.empty()) return {};
-  const Picture picture = decode_stored_picture(pixels, kCandidatePixels);
+  if (content.pixels.empty()) return {};
+  const Picture picture = decode_stored_picture(content.pixels, kCandidatePixels);
   const Candidates candidates = find_candidates(picture.rgb);
-  SceneContent content{pixels, {}};
+
   const int fold = model.folds.fold_of(ImageKey::of(scene, content));
   std::vector<Proposal> proposals = best_boxes(
       candidates.boxes,
       detector.objectness.predict(inputs_of(candidates), fold).col(1).transpose().array().exp(),
       count);
 
-  const cv::Size2d frame = frame_of(scene, &picture);
+  const cv::Size2d frame = frame_of(scene, picture.size);
   // Each is labelled alone: most are no objects, and would mislead each other as context.
   Scene bare{.image = scene.image, .width = frame.width, .height = frame.height};
   for (Proposal& proposal : proposals) {
     proposal.box = proposal.box.scaled(frame.width, frame.height);
     bare.regions.push_back({.box = proposal.box});
   }
-  content.regions.resize(proposals.size());
-  const Matrix looks = appearance_alone(model, bare, content, job);
+  const Matrix looks = appearance_alone(model, bare, content.with_boxes(proposals.size()), job);
   for (Index index = 0; index < looks.rows(); ++index) {
     proposals[index].score =
         proposals[index].objectness * looks.row(index).maxCoeff(&proposals[index].label);

@@ -22,7 +22,7 @@ FoldedNetwork learn_objectness(std::span<const Scene> scenes, const ContentLoade
 
 // Up to `count`, the best score first. None of the scene's regions is read.
 std::vector<Proposal> propose(const RegionModel& model, const Detector& detector,
-                              const Scene& scene, const std::string& pixels, size_t count,
+                              const Scene& scene, const SceneContent& content, size_t count,
                               Job& job);
 
 }  // namespace scene::vsim

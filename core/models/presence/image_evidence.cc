@@ -1,17 +1,9 @@
 #include "core/models/presence/image_evidence.h"
 
-#include "core/base/limits.h"
 #include "core/corpus/marks.h"
 #include "core/models/detection/rescoring.h"
 
 namespace scene::vsim {
-
-Scene whole_picture(const Scene& scene) {
-  Scene whole = scene;
-  whole.regions = {{.box = {0, 0, limits::kCoordinate, limits::kCoordinate}}};
-  whole.box_claims.clear();
-  return whole;
-}
 
 ImageEvidence evidence_of_scene(const RegionModel& model, const Scene& scene, int fold,
                                 const Row& picture) {
@@ -26,9 +18,9 @@ ImageEvidence evidence_of_scene(const RegionModel& model, const Scene& scene, in
 
 ImageEvidence evidence_of_picture(const RegionModel& model, const Scene& scene,
                                   const SceneContent& content, Job& job) {
-  const SceneState state = prepare(model, whole_picture(scene), {content.pixels, {{}}}, job);
+  const SceneState state = prepare(model, whole_picture(scene), content.with_boxes(1), job);
   const int fold = model.folds.fold_of({state.key.name, state.key.picture, marks_of(scene)});
-  return evidence_of_scene(model, scene, fold, state.picture());
+  return evidence_of_scene(model, scene, fold, state.features.picture());
 }
 
 void add_regions(const RegionModel& model, const Presence& presence, const Matrix& beliefs,

@@ -13,9 +13,6 @@ namespace scene::vsim {
 using PosteriorSource =
     std::function<std::shared_ptr<const Posterior>(const Scene&, const SceneContent&)>;
 
-// The same image with one region that covers it, through which its picture's features are found.
-Scene whole_picture(const Scene& scene);
-
 // With the claims about the image, and the features that a scene of it was found to have.
 ImageEvidence evidence_of_scene(const RegionModel& model, const Scene& scene, int fold,
                                 const Row& picture);

@@ -97,6 +97,7 @@ uint64_t hash_of_inputs(const Scene& scene, const SceneContent& content, bool us
     const auto& [polygon, mask, vectors] = content.regions[index];
     add_box(region.box);
     add_claims(region.claims);
+    if (region.crowd) hash.add(region.crowd);
     hash.add(hash_of(use_labels ? region.label : "", polygon, mask));
     for (const auto& [space, vector] : vectors) {
       hash.add(space).add(

@@ -31,13 +31,17 @@ std::vector<int> RegionModel::labels_of(const Scene& scene) const {
   return numbers;
 }
 
-const NeighborLda& RegionModel::neighbor_model(const std::string& space) const {
+std::vector<const NeighborLda*> RegionModel::neighbor_models_for(
+    const std::optional<std::string>& space) const {
+  std::vector<const NeighborLda*> all;
   std::vector<std::string> names;
   for (const NeighborLda& candidate : neighbor_models) {
-    if (candidate.space == space) return candidate;
+    if (candidate.space == space.value_or(spaces::kLooks)) return {&candidate};
+    all.push_back(&candidate);
     names.push_back(candidate.space);
   }
-  fail("the model has no neighbours in the space '", space, "'; it has ", comma_separated(names));
+  if (!space) return all;
+  fail("the model has no neighbours in the space '", *space, "'; it has ", comma_separated(names));
 }
 
 void RegionModel::restore() {

@@ -11,8 +11,9 @@
 
 namespace scene::vsim {
 
-// What the networks read of a region's fellows and of the scene's layout.
-inline constexpr KnownRecipe kContextRecipe{"context", 1};
+// What the networks read of a region's fellows and of the scene's layout. In version 1, crowds
+// were among the fellows once the model was trained.
+inline constexpr KnownRecipe kContextRecipe{"context", 2};
 
 // What is learnt for one step of stages.h.
 struct Stage {
@@ -78,8 +79,9 @@ struct RegionModel {
   // The model's number for each region's label, or -1; and those of the tags that it knows.
   std::vector<int> labels_of(const Scene& scene) const;
   std::vector<int> tags_of(const Scene& scene) const;
-  // Fails, naming the spaces that there are, if this is not one.
-  const NeighborLda& neighbor_model(const std::string& space) const;
+  // That of the space, failing if there is none. Without a space, the backbone's, or else all.
+  std::vector<const NeighborLda*> neighbor_models_for(
+      const std::optional<std::string>& space) const;
 
   static void fields(auto& self, auto&& field) {
     field("recipe", self.recipe);

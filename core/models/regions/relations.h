@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/features/classic/raw_features.h"
+#include "core/features/spaces.h"
 
 namespace scene::vsim {
 

@@ -4,7 +4,7 @@
 
 #include "core/corpus/folds.h"
 #include "core/corpus/labels.h"
-#include "core/features/classic/raw_features.h"
+#include "core/features/spaces.h"
 #include "core/kernels/nearest.h"
 #include "core/learning/folded_network.h"
 #include "core/models/regions/relations.h"
@@ -44,13 +44,6 @@ struct SceneState {
   Matrix informed;
 
   Index regions() const { return std::ssize(features.boxes); }
-  // The whole picture's features, or none.
-  Row picture() const {
-    const auto found = features.spaces.find(spaces::kImage);
-    return found != features.spaces.end() && found->second.present.front()
-               ? Row(found->second.rows.row(0))
-               : Row();
-  }
 };
 
 }  // namespace scene::vsim

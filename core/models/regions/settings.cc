@@ -4,6 +4,7 @@
 
 #include "core/archive/archive.h"
 #include "core/base/json.h"
+#include "core/features/backbone/backbone.h"
 
 namespace scene::vsim {
 namespace {
@@ -29,12 +30,17 @@ constexpr std::array<Count, 9> kCounts{{
 
 }  // namespace
 
-Settings Settings::from(Options& options) {
+Settings Settings::from(Options& options, bool has_backbone) {
   Settings settings;
   if (options.choice("preset", "default", {"default", "paper"}) == "paper") {
     settings = {.paper = true, .iterations = 1000, .rounds = 6, .samples = 500};
   }
   settings.seed = options.seed();
+  settings.classic = backbone::keeps_classic(options, has_backbone, !has_backbone);
+  if (options.has("without")) {
+    settings.without = options.choices("without", {"nnlda", "region_network", "surroundings", "pam",
+                                                   "context_network", "same_label", "present"});
+  }
   for (const auto& [name, member, least, most] : kCounts) {
     settings.*member = options.count(name, settings.*member, least, most);
   }
@@ -44,6 +50,8 @@ Settings Settings::from(Options& options) {
 Json Settings::to_json() const {
   Json json{{"preset", paper ? "paper" : "default"}, {"seed", seed}};
   for (const Count& count : kCounts) json[count.name] = this->*count.member;
+  if (!classic) json["classic"] = false;
+  if (!without.empty()) json["without"] = without;
   return json;
 }
 

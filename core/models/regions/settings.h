@@ -22,8 +22,12 @@ struct Settings {
   int32_t samples = 0;
   int32_t folds = 4;
   int32_t max_regions = 200'000;
+  // Whether the classic features are computed. A backbone makes them needless.
+  bool classic = true;
+  // The terms that the pools leave out, by the names before their colons.
+  std::vector<std::string> without = {};
 
-  static Settings from(Options& options);
+  static Settings from(Options& options, bool has_backbone);
   nlohmann::json to_json() const;
 
   static void fields(auto& self, auto&& field) {
@@ -38,6 +42,8 @@ struct Settings {
     field("samples", self.samples);
     field("folds", self.folds);
     field("max_regions", self.max_regions);
+    field("classic", self.classic);
+    field("without", self.without);
   }
   void restore() const;
 };

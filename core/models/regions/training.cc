@@ -22,8 +22,13 @@ const NetworkRecipe kContextRecipe{
     .hidden = {256}, .epochs = 8, .input_dropout = 0.05F, .hidden_dropout = 0.2F};
 const NetworkRecipe kPairRecipe{.hidden = {64}, .epochs = 2};
 
-NetworkRecipe recipe_for(Step step) {
-  if (step.kind < Step::kContext) return kLookRecipe;
+NetworkRecipe recipe_for(Step step, bool has_backbone) {
+  if (step.kind < Step::kContext) {
+    NetworkRecipe recipe = kLookRecipe;
+    // A backbone's features hold more to learn.
+    if (has_backbone) recipe.hidden.front() *= 2;
+    return recipe;
+  }
   NetworkRecipe recipe = kContextRecipe;
   // Beliefs hold less to learn than labels do.
   if (step.kind == Step::kContext) recipe.epochs /= 2;
@@ -42,6 +47,26 @@ size_t scenes_for(std::span<const Scene> scenes, size_t regions) {
   for (size_t sum = 0; count < scenes.size() && sum < regions; ++count)
     sum += scenes[count].regions.size();
   return count;
+}
+
+// Those that come from the parts which were trained on the other folds.
+const std::vector<std::string> kLearntTerms{"nnlda", "region_network", "surroundings", "appearance",
+                                            "pam",   "context_network"};
+
+bool is_among(std::span<const std::string> families, const std::string& term) {
+  return std::ranges::count(families, term.substr(0, term.find(':'))) > 0;
+}
+
+// How much more the term says for the true labels than for labels drawn from the prior.
+double support_for_truth(std::span<const LabelledTerms> sample, size_t term, const Row& prior) {
+  double support = 0;
+  for (const auto& [terms, labels] : sample) {
+    for (Index region = 0; region < std::ssize(labels); ++region) {
+      const auto values = terms.values[term].row(region);
+      if (labels[region] >= 0) support += values(labels[region]) - values.dot(prior);
+    }
+  }
+  return support;
 }
 
 class Trainer {
@@ -65,12 +90,13 @@ class Trainer {
   const Settings& settings() const { return model_.settings; }
 
   std::vector<std::string> neighbor_spaces() const {
-    const bool has_pictures = model_.extractor.vocabulary.sift.index.size() > 0;
+    const bool has_pictures = model_.extractor.sees_pictures();
     std::vector<std::string> names;
     for (const auto& [name, projection] : model_.extractor.spaces) {
       const bool in_paper =
           name == spaces::kColour || name == spaces::kTexture || name == spaces::kSift;
-      const bool added = name == spaces::kGeometry || name.starts_with(spaces::kVectorPrefix);
+      const bool added = name == spaces::kGeometry || name == spaces::kLooks ||
+                         name.starts_with(spaces::kVectorPrefix);
       if (in_paper || (added && !(settings().paper && has_pictures))) names.push_back(name);
     }
     return names;
@@ -116,7 +142,7 @@ class Trainer {
   FoldedNetwork learn_network(Step step) {
     if (settings().paper) return {};
     const std::string activity = "learning " + subject_of(step);
-    NetworkRecipe recipe = recipe_for(step);
+    NetworkRecipe recipe = recipe_for(step, !model_.extractor.backbone.empty());
     recipe.groups = inputs_of(step, states_.front()).groups;
     std::vector<FoldedExamples> examples(states_.size());
     job_.run(activity, states_.size(), [&](size_t scene) {
@@ -125,6 +151,20 @@ class Trainer {
     });
     return train_folded(examples, settings().folds, model_.log_prior, recipe,
                         hash_of(settings().seed, activity), activity, job_);
+  }
+
+  Pool fit(std::span<LabelledTerms> sample) {
+    const std::vector<std::string>& names = sample.front().terms.names;
+    for (size_t term = 0; term < names.size(); ++term) {
+      // Parts that never saw a fold doubt the labels that only it has. Where they know nothing
+      // else, the pool would read their doubt backwards, and so learn the labels that it judges.
+      const bool is_backwards =
+          is_among(kLearntTerms, names[term]) && support_for_truth(sample, term, model_.prior) < 0;
+      if (!is_backwards && !is_among(settings().without, names[term])) continue;
+      // A term that says nothing gets no weight.
+      for (LabelledTerms& example : sample) example.terms.values[term].setZero();
+    }
+    return fit_pool(sample, model_.log_prior, job_);
   }
 
   // Fits the pools on the first scenes, and takes every scene through the step.
@@ -136,10 +176,10 @@ class Trainer {
     job_.run(activity, sample.size(), [&](size_t scene) {
       sample[scene] = {new_terms(model_, step, states_[scene], job_), states_[scene].labels};
     });
-    if (step.is_final) stage.context_pool = fit_pool(sample, model_.log_prior, job_);
+    if (step.is_final) stage.context_pool = fit(sample);
     for (size_t scene = 0; scene < sample.size(); ++scene)
       add_earlier_terms(model_, step, states_[scene], sample[scene].terms);
-    stage.pool = fit_pool(sample, model_.log_prior, job_);
+    stage.pool = fit(sample);
     job_.run(activity, states_.size(), [&](size_t scene) {
       SceneState& state = states_[scene];
       const bool is_sampled = scene < sample.size();

@@ -143,7 +143,7 @@ LearntAppearance learn_appearance(std::span<const Scene> scenes, const ContentLo
   job.begin("computing features", scenes.size());
   for_each_content(held, load, job, [&](size_t scene, const SceneContent& content) {
     WorkingPicture picture(content.pixels);
-    seen(scene, content, picture);
+    seen(scene, picture);
     const Descriptors found = descriptors_of(picture);
     for (size_t index = 0; index < channels.size(); ++index)
       vectors[index].row(static_cast<Index>(scene)) = channels[index].encoder.encode(found[index]);
@@ -159,7 +159,7 @@ LearntAppearance learn_appearance(std::span<const Scene> scenes, const ContentLo
   for_each_content(scenes.subspan(held.size()), load, job,
                    [&](size_t scene, const SceneContent& content) {
                      WorkingPicture picture(content.pixels);
-                     seen(held.size() + scene, content, picture);
+                     seen(held.size() + scene, picture);
                      learnt.features.row(static_cast<Index>(held.size() + scene)) =
                          learnt.appearance.features_of(picture);
                    });

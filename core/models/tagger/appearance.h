@@ -44,8 +44,8 @@ struct LearntAppearance {
   Matrix features;
 };
 
-// Is given a scene's number, with its content and its picture.
-using PictureTask = std::function<void(size_t, const SceneContent&, WorkingPicture&)>;
+// Is given a scene's number and its picture.
+using PictureTask = std::function<void(size_t, WorkingPicture&)>;
 
 // Learns from the first of these scenes, which all have pictures. `seen` is called once for each
 // scene, from any thread.

@@ -1,10 +1,11 @@
 #include "core/models/tagger/settings.h"
 
 #include "core/archive/archive.h"
+#include "core/features/backbone/backbone.h"
 
 namespace scene::tagging {
 
-Settings Settings::from(Options& options, const words::CodebookSettings* given) {
+Settings Settings::from(Options& options, const words::CodebookSettings* given, bool has_backbone) {
   Settings settings;
   const bool paper = options.choice("preset", "default", {"default", "paper"}) == "paper";
   settings.paper = paper;
@@ -23,6 +24,11 @@ Settings Settings::from(Options& options, const words::CodebookSettings* given) 
   settings.topics = options.count("topics", settings.topics, 1, 1000);
   settings.folds = options.count("folds", settings.folds, 2, 20);
   settings.seed = options.seed();
+  const bool asks_for_words = given != nullptr || settings.codebook != usual ||
+                              settings.graph.graph != words::kNone || options.has("topics") ||
+                              options.has("appearance");
+  settings.classic =
+      backbone::keeps_classic(options, has_backbone, !has_backbone || asks_for_words);
   if (by_authors && (settings.appearance || settings.pairs == kEdges))
     fail("the classifier author_topic reads only the dictionary; leave out appearance and pairs");
   if (settings.pairs == kEdges && settings.graph.graph == words::kNone)
@@ -32,6 +38,13 @@ Settings Settings::from(Options& options, const words::CodebookSettings* given) 
 }
 
 Json Settings::to_json() const {
+  if (!classic) {
+    return {{"preset", "default"},
+            {"classic", false},
+            {"classifier", kClassifierNames[classifier]},
+            {"folds", folds},
+            {"seed", seed}};
+  }
   Json json{{"preset", paper ? "paper" : "default"},
             {"pairs", kPairsNames[pairs]},
             {"classifier", kClassifierNames[classifier]},

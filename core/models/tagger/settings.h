@@ -22,9 +22,11 @@ struct Settings {
   int32_t topics = 50;
   int32_t folds = 4;
   uint64_t seed = 0;
+  // Whether it reads words and appearance. A backbone makes them needless.
+  bool classic = true;
 
   // `given` are those of a codebook that is trained already, if there is one.
-  static Settings from(Options& options, const words::CodebookSettings* given);
+  static Settings from(Options& options, const words::CodebookSettings* given, bool has_backbone);
   Json to_json() const;
 
   static void fields(auto& self, auto&& field) {
@@ -37,6 +39,7 @@ struct Settings {
     field("topics", self.topics);
     field("folds", self.folds);
     field("seed", self.seed);
+    field("classic", self.classic);
   }
   void restore() const;
 };

@@ -6,6 +6,7 @@
 #include "core/learning/folded_network.h"
 #include "core/models/tagger/appearance.h"
 #include "core/models/tagger/dictionary.h"
+#include "core/models/tagger/token_inputs.h"
 
 namespace scene::tagging {
 
@@ -38,10 +39,13 @@ struct Tagger {
   // Counted in images.
   Labels labels;
   int32_t images = 0;
+  // Empty without the classic features.
   words::Codebook codebook;
   FoldMap folds;
-  // Either one set of inputs, with a classifier for each fold; or the labels' topics for each fold.
+  // Either a classifier for each fold, which reads one set of inputs of either kind or of both; or
+  // the labels' topics for each fold.
   std::vector<Inputs> inputs;
+  std::vector<TokenInputs> token_inputs;
   FoldedNetwork classifier;
   std::vector<LabelTopics> label_topics;
   // For each label, the slope and the offset that turn a score into log odds.
@@ -64,6 +68,7 @@ struct Tagger {
     field("label_topics", self.label_topics);
     field("calibration", self.calibration);
     field("fold_auc", self.fold_auc);
+    field("token_inputs", self.token_inputs);
   }
   void restore() const;
 };

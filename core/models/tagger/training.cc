@@ -1,7 +1,9 @@
 #include "core/models/tagger/training.h"
 
+#include <set>
 #include "core/base/hash.h"
 #include "core/base/limits.h"
+#include "core/features/groups/dealing.h"
 #include "core/learning/linear.h"
 #include "core/learning/logistic.h"
 #include "core/learning/ranking.h"
@@ -9,11 +11,12 @@
 namespace scene::tagging {
 namespace {
 
-Labels labels_of(std::span<const Scene> scenes) {
+// A crowd shows that its label is there, but a label that only crowds have is not learnt.
+Labels labels_of(std::span<const ImageScenes> images) {
   std::map<std::string, int32_t> counted;
-  for (const Scene& scene : scenes) {
-    for (const std::string& label : std::set(scene.tags.begin(), scene.tags.end()))
-      ++counted[label];
+  for (const ImageScenes& image : images) {
+    const std::vector<std::string> labels = judged_labels(image);
+    for (const std::string& label : std::set(labels.begin(), labels.end())) ++counted[label];
   }
   if (counted.size() > limits::kLabels)
     fail("the images have ", counted.size(), " labels; the limit is ", limits::kLabels);
@@ -36,31 +39,47 @@ NetworkRecipe recipe_for(const Settings& settings) {
 
 class Trainer {
  public:
-  Trainer(std::vector<Scene> scenes, const ContentLoader& load, const Settings& settings, Job& job)
-      : scenes_(std::move(scenes)), load_(load), settings_(settings), job_(job) {
+  Trainer(std::span<const ImageScenes> images, const ContentLoader& load, const Settings& settings,
+          Job& job)
+      : images_(images),
+        scenes_(words::shuffled_pictures(images, settings.seed)),
+        load_(load),
+        settings_(settings),
+        job_(job) {
     tagger_.settings = settings;
-    tagger_.labels = labels_of(scenes_);
+    tagger_.labels = labels_of(images);
     tagger_.images = static_cast<int32_t>(scenes_.size());
     present_.setZero(tagger_.images, tagger_.labels.size());
     for (Index image = 0; image < present_.rows(); ++image) {
-      for (const std::string& tag : scenes_[image].tags)
-        present_(image, tagger_.labels.number_of(tag)) = 1;
+      for (const std::string& tag : scenes_[image].tags) {
+        if (const int label = tagger_.labels.number_of(tag); label >= 0) present_(image, label) = 1;
+      }
     }
     scores_.resizeLike(present_);
     const Row counts = tagger_.labels.count_row();
     log_odds_ = ((counts.array() + 0.5F) / (tagger_.images + 0.5F - counts.array())).log();
   }
 
-  Tagger train(const words::Codebook* codebook, words::WordCache& cache) {
-    tagger_.codebook =
-        codebook != nullptr
-            ? *codebook
-            : words::train_codebook(scenes_, load_, settings_.codebook, settings_.seed, job_);
-    LearntAppearance looks = read_pictures(cache);
+  Tagger train(Means means) {
+    deal_folds(means.groups);
+    Matrix classic(tagger_.images, 0);
+    Matrix seen(tagger_.images, 0);
+    if (settings_.classic) {
+      tagger_.codebook =
+          means.codebook != nullptr
+              ? *means.codebook
+              : words::train_codebook(scenes_, load_, settings_.codebook, settings_.seed, job_);
+      LearntAppearance looks = read_pictures(means.words);
+      if (settings_.classifier != kAuthorTopic) classic = learn_inputs(std::move(looks));
+    }
+    if (!means.backbone.empty()) {
+      tagger_.token_inputs.emplace_back().backbone = std::move(means.backbone);
+      seen = learn_token_inputs(scenes_, load_, settings_.seed, tagger_.token_inputs[0], job_);
+    }
     if (settings_.classifier == kAuthorTopic) {
       learn_labels_as_authors();
     } else {
-      learn_classifier(learn_inputs(std::move(looks)));
+      learn_classifier(side_by_side({&classic, &seen}));
     }
     calibrate();
     return std::move(tagger_);
@@ -70,10 +89,7 @@ class Trainer {
   // Words and appearance are found in one pass, since they start from the same descriptors.
   LearntAppearance read_pictures(words::WordCache& cache) {
     histograms_.resize(scenes_.size());
-    std::vector<ImageKey> keys(scenes_.size());
-    const auto count_words = [&](size_t image, const SceneContent& content,
-                                 WorkingPicture& picture) {
-      keys[image] = ImageKey::of(scenes_[image], content);
+    const auto count_words = [&](size_t image, WorkingPicture& picture) {
       histograms_[image] = words::histogram(
           *words::cached_words(tagger_.codebook, scenes_[image], picture, cache, job_),
           settings_.graph);
@@ -85,15 +101,21 @@ class Trainer {
       job_.begin("counting words", scenes_.size());
       for_each_content(scenes_, load_, job_, [&](size_t image, const SceneContent& content) {
         WorkingPicture picture(content.pixels);
-        count_words(image, content, picture);
+        count_words(image, picture);
       });
     }
-    deal_folds(keys);
     return looks;
   }
 
-  void deal_folds(std::span<const ImageKey> keys) {
-    tagger_.folds = FoldMap::deal(keys, settings_.folds);
+  void deal_folds(groups::Caches& caches) {
+    const PictureLeaders leaders =
+        groups::find_leaders(images_, load_, settings_.folds, caches, job_);
+    std::vector<ImageKey> keys(scenes_.size());
+    job_.begin("dealing folds", keys.size());
+    for_each_content(scenes_, load_, job_, [&](size_t image, const SceneContent& content) {
+      keys[image] = ImageKey::of(scenes_[image], content);
+    });
+    tagger_.folds = FoldMap::deal(keys, settings_.folds, leaders);
     inside_.resize(settings_.folds);
     outside_.resize(settings_.folds);
     for (Index image = 0; image < std::ssize(keys); ++image) {
@@ -193,6 +215,7 @@ class Trainer {
     for (const double area : areas) tagger_.fold_auc += area / static_cast<double>(areas.size());
   }
 
+  std::span<const ImageScenes> images_;
   std::vector<Scene> scenes_;
   const ContentLoader& load_;
   const Settings& settings_;
@@ -210,15 +233,20 @@ class Trainer {
 
 }  // namespace
 
-Tagger train(std::span<const ImageScenes> images, const ContentLoader& load,
-             const Settings& settings, const words::Codebook* codebook, words::WordCache& cache,
-             Job& job) {
-  std::vector<Scene> scenes = words::shuffled_pictures(images, settings.seed);
+Tagger train(std::vector<ImageScenes> images, const ContentLoader& load, const Settings& settings,
+             Means means, Job& job) {
+  const auto has_picture = [](const ImageScenes& image) { return image.front().has_pixels; };
+  if (std::ranges::none_of(images, has_picture))
+    fail("nothing to train on: no chosen image has a picture");
   // An image without labels may only be one that nobody has labelled.
-  std::erase_if(scenes, [](const Scene& scene) { return scene.tags.empty(); });
-  if (scenes.empty())
+  std::erase_if(images, [&](const ImageScenes& image) {
+    return !has_picture(image) || judged_labels(image).empty();
+  });
+  if (images.empty())
     fail("nothing to train on: no chosen image has both a picture and a given label");
-  return Trainer(std::move(scenes), load, settings, job).train(codebook, cache);
+  std::ranges::sort(images, {},
+                    [](const ImageScenes& image) { return hash_of(image.front().image); });
+  return Trainer(images, load, settings, job).train(std::move(means));
 }
 
 }  // namespace scene::tagging

@@ -1,13 +1,21 @@
 #pragma once
 
+#include "core/features/groups/groups.h"
 #include "core/models/tagger/tagger.h"
 
 namespace scene::tagging {
 
-// Learns from the images that have a picture and a given label. It trains a codebook too, unless
-// one is given.
-Tagger train(std::span<const ImageScenes> images, const ContentLoader& load,
-             const Settings& settings, const words::Codebook* codebook, words::WordCache& cache,
-             Job& job);
+// What training is given besides the images.
+struct Means {
+  // It trains one, if it needs one and this is null.
+  const words::Codebook* codebook = nullptr;
+  backbone::Backbone backbone;
+  words::WordCache& words;
+  groups::Caches& groups;
+};
+
+// Learns from the images that have a picture and a given label.
+Tagger train(std::vector<ImageScenes> images, const ContentLoader& load, const Settings& settings,
+             Means means, Job& job);
 
 }  // namespace scene::tagging

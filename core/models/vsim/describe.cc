@@ -48,11 +48,12 @@ std::string describe(const Model& model) {
             {"labels", describe_labels(model.regions.labels)},
             {"image_labels", describe_labels(model.presence.labels)},
             {"evidence",
-             {{"pictures", model.regions.extractor.vocabulary.sift.index.size() > 0},
+             {{"pictures", model.regions.extractor.sees_pictures()},
               {"detections", model.regions.evidence.box_claims},
               {"image_scores", !model.presence.claims_network.empty()},
               {"tags", model.regions.evidence.tags || !model.regions.has_regions()}}}};
   model.regions.extractor.vocabulary.recipe.describe(info);
+  model.regions.extractor.backbone.describe(info);
   model.regions.recipe.describe(info);
   model.detector.recipe.describe(info);
   if (const std::string why = model.why_too_small(); !why.empty()) info["too_small"] = why;

@@ -85,7 +85,7 @@ Judgement judge(const Model& model, const ImageScenes& image, const ImageContent
     keys.push_back(hash_of_inputs(image[index], content[index], true));
   }
   if (keys.empty())
-    keys = {hash_of_inputs(whole_picture(image.front()), {content.front().pixels, {{}}}, true)};
+    keys = {hash_of_inputs(whole_picture(image.front()), content.front().with_boxes(1), true)};
   if (const Judgement* stored = model.norms.find(judgement_key(image, keys))) return *stored;
 
   Judgement judgement;

@@ -85,6 +85,27 @@ Matrix Scorer::mixture(const ImageScenes& image, const ImageContent& content, bo
                        std::bind_front(&Scorer::posterior, this, use_labels), job_);
 }
 
+std::vector<MixtureIndex::Found> Scorer::similar(const ImageScenes& image,
+                                                 const ImageContent& content, Likeness by,
+                                                 bool use_labels, size_t count) {
+  const Scene& scene = image.front();
+  const Extractor& extractor = model_.regions.extractor;
+  const Gallery& gallery = model_.gallery;
+  const bool has_looks = !gallery.looks.places.empty();
+  if (by == kByLooks && !has_looks)
+    fail("the model has not stored the looks of its pictures; train it again, with pictures");
+  const bool is_bare =
+      scene.regions.empty() && scene.claims.empty() && (!use_labels || scene.tags.empty());
+  if (by == kByLooks || (by == kByEither && has_looks && scene.has_pixels &&
+                         (is_bare || !extractor.backbone.empty()))) {
+    const Looks looks = extractor.viewer(key_).looks_of({}, content.front().with_boxes(0), job_);
+    return gallery.looks.nearest(looks.picture, count);
+  }
+  const ByteMatrix query =
+      MixtureIndex::points_of(mixture(image, content, use_labels).colwise().sum());
+  return gallery.mixtures.nearest(cells(query), count).front();
+}
+
 std::shared_ptr<const SceneNeighborhoods> Scorer::neighbors(
     const Scene& scene, const SceneContent& content, std::span<const NeighborLda* const> spaces,
     int count) {

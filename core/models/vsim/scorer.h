@@ -15,6 +15,8 @@ struct Caches {
   Cache<SceneNeighborhoods> neighborhoods{size_t{16} << 20};
 };
 
+enum Likeness : uint8_t { kByLooks, kByScene, kByEither };
+
 // Applies a model. Any thread may call it.
 class Scorer : public Predictor {
  public:
@@ -40,6 +42,10 @@ class Scorer : public Predictor {
   std::vector<BoxClaim> rescore(const Scene& detections, const SceneContent& content) override;
   Row presence_by_claims(const Scene& scene, const SceneContent& content) override;
 
+  // The training images that are most like this one. Unless `by` says how, they are compared by
+  // looks if the model has a backbone or the image has nothing but a picture.
+  std::vector<MixtureIndex::Found> similar(const ImageScenes& image, const ImageContent& content,
+                                           Likeness by, bool use_labels, size_t count);
   // Super-topics x topics.
   Matrix mixture(const ImageScenes& image, const ImageContent& content, bool use_labels);
   // For each of these spaces: `count` neighbours of each region or, for zero, the model's bag.

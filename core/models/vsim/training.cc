@@ -29,8 +29,10 @@ class Trainer {
     set_ = choose_training_set(std::move(images), model_);
   }
 
-  Model train() {
-    extract_features(set_, load_, model_, job_);
+  Model train(backbone::Backbone backbone, groups::Caches& caches) {
+    if (std::ranges::any_of(set_.scenes, &Scene::has_pixels))
+      model_.regions.extractor.backbone = std::move(backbone);
+    extract_features(set_, load_, caches, model_, job_);
     learn_scene_topics();
     fill_gallery();
     if (set_.region_scenes > 0) {
@@ -90,16 +92,19 @@ class Trainer {
     std::vector<std::string> names(set_.images.size());
     std::vector<uint64_t> pictures(names.size());
     Matrix mixtures(names.size(), settings().topics);
+    std::vector<Row> looks(names.size());
     job_.run("placing images in scenes", names.size(), [&](size_t image) {
       names[image] = set_.images[image].front().image;
-      const ImageKey& key = set_.states[set_.scenes_of_image[image].front()].key;
-      pictures[image] = key.has_picture() ? key.picture : 0;
+      const SceneState& state = set_.states[set_.scenes_of_image[image].front()];
+      pictures[image] = state.key.has_picture() ? state.key.picture : 0;
+      looks[image] = state.features.picture_looks();
       mixtures.row(static_cast<Index>(image)) =
           mixture_of_labels(model_, tokens_of(set_.scenes_of_image[image].front())).colwise().sum();
     });
     model_.gallery = {std::move(names),
                       {PointSet::of(MixtureIndex::points_of(mixtures))},
-                      Identities::of(set_.images, pictures)};
+                      Identities::of(set_.images, pictures),
+                      LooksIndex::of(looks)};
   }
 
   void learn_region_norms() {
@@ -123,9 +128,9 @@ class Trainer {
   LabelledImage labelled_image(size_t image) const {
     const size_t scene = set_.scenes_of_image[image].front();
     const SceneState& state = set_.states[scene];
-    LabelledImage counted = labelled(
-        model_, set_.images[image],
-        evidence_of_scene(model_.regions, set_.scenes[scene], state.fold, state.picture()));
+    LabelledImage counted = labelled(model_, set_.images[image],
+                                     evidence_of_scene(model_.regions, set_.scenes[scene],
+                                                       state.fold, state.features.picture()));
     if (scene < set_.region_scenes && !set_.scenes[scene].is_detections())
       add_regions(model_.regions, model_.presence, state.beliefs, counted.evidence);
     return counted;
@@ -211,8 +216,8 @@ class Trainer {
 }  // namespace
 
 Model train(std::vector<ImageScenes> images, const ContentLoader& load, const Settings& settings,
-            Job& job) {
-  return Trainer(std::move(images), load, settings, job).train();
+            backbone::Backbone backbone, groups::Caches& caches, Job& job) {
+  return Trainer(std::move(images), load, settings, job).train(std::move(backbone), caches);
 }
 
 }  // namespace scene::vsim

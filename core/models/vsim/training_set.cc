@@ -4,7 +4,7 @@
 
 #include "core/base/hash.h"
 #include "core/base/limits.h"
-#include "core/models/presence/image_evidence.h"
+#include "core/features/groups/dealing.h"
 #include "core/models/vsim/judgement.h"
 
 namespace scene::vsim {
@@ -12,7 +12,9 @@ namespace {
 
 using Counts = std::map<std::string, int32_t>;
 
-std::vector<ImageScenes> choose_images(std::vector<ImageScenes> images, Model& model) {
+// The labelled pictures that it passes over go to `left_out`.
+std::vector<ImageScenes> choose_images(std::vector<ImageScenes> images,
+                                       std::vector<ImageScenes>& left_out, Model& model) {
   std::vector<std::tuple<uint64_t, std::string_view, ImageScenes*>> order;
   order.reserve(images.size());
   for (ImageScenes& image : images) {
@@ -34,6 +36,7 @@ std::vector<ImageScenes> choose_images(std::vector<ImageScenes> images, Model& m
     };
     if (std::ranges::none_of(labels, is_wanted)) {
       model.regions.left_out += std::ssize(labels);
+      if (!labels.empty() && image->front().has_pixels) left_out.push_back(std::move(*image));
       continue;
     }
     for (const std::string& label : labels) ++examples[label];
@@ -67,6 +70,17 @@ void survey_evidence(const TrainingSet& set, Model& model) {
   model.regions.evidence.image_scale = ScoreScale::of(image_scores);
 }
 
+// Also of the pictures that were left out, so that those of a trained shot are judged by its fold.
+PictureLeaders leaders_of(TrainingSet& set, const ContentLoader& load, int folds,
+                          groups::Caches& caches, Job& job) {
+  const size_t chosen = set.images.size();
+  std::ranges::move(set.left_out, std::back_inserter(set.images));
+  PictureLeaders leaders = groups::find_leaders(set.images, load, folds, caches, job);
+  set.images.resize(chosen);
+  set.left_out = {};
+  return leaders;
+}
+
 // Those of every scene as it is stored, detections and crowds included, since each must lead to its
 // image's fold. `trained` has one for each of the set's scenes, and gives the order.
 std::vector<ImageKey> keys_to_deal(const TrainingSet& set, std::span<const ImageKey> trained) {
@@ -85,7 +99,7 @@ std::vector<ImageKey> keys_to_deal(const TrainingSet& set, std::span<const Image
 
 TrainingSet choose_training_set(std::vector<ImageScenes> images, Model& model) {
   TrainingSet set;
-  set.images = choose_images(std::move(images), model);
+  set.images = choose_images(std::move(images), set.left_out, model);
   set.scenes_of_image.resize(set.images.size());
   Counts counts;
   for (size_t image = 0; image < set.images.size(); ++image) {
@@ -110,26 +124,31 @@ TrainingSet choose_training_set(std::vector<ImageScenes> images, Model& model) {
   return set;
 }
 
-void extract_features(TrainingSet& set, const ContentLoader& load, Model& model, Job& job) {
+void extract_features(TrainingSet& set, const ContentLoader& load, groups::Caches& caches,
+                      Model& model, Job& job) {
   // The region that stands for a whole picture is not stored.
   const ContentLoader load_any = [&](const Scene& scene) {
-    return scene.is_judged() ? load(scene)
-                             : SceneContent{load({scene.image_id, scene.image}).pixels, {{}}};
+    return scene.is_judged() ? load(scene) : load({scene.image_id, scene.image}).with_boxes(1);
   };
   std::vector<ImageKey> image_keys(set.scenes.size());
   set.keys.resize(set.scenes.size());
-  LearntFeatures learnt = learn_features(
-      set.scenes, load_any, model.regions.settings.paper, model.regions.settings.seed, job,
-      [&](size_t scene, const SceneContent& content) {
-        image_keys[scene] = ImageKey::of(set.scenes[scene], content);
-        set.keys[scene] = hash_of_inputs(set.scenes[scene], content, true);
-      });
-  model.regions.extractor = std::move(learnt.extractor);
-  model.regions.folds = FoldMap::deal(keys_to_deal(set, image_keys), model.regions.settings.folds);
+  const Settings& settings = model.regions.settings;
+  Extractor& extractor = model.regions.extractor;
+  if (settings.classic)
+    extractor.vocabulary =
+        learn_vocabulary(set.scenes, load_any, settings.paper, settings.seed, job);
+  std::vector<SceneFeatures> learnt =
+      learn_spaces(set.scenes, load_any, settings.seed, extractor, job,
+                   [&](size_t scene, const SceneContent& content) {
+                     image_keys[scene] = ImageKey::of(set.scenes[scene], content);
+                     set.keys[scene] = hash_of_inputs(set.scenes[scene], content, true);
+                   });
+  model.regions.folds = FoldMap::deal(keys_to_deal(set, image_keys), settings.folds,
+                                      leaders_of(set, load, settings.folds, caches, job));
   set.states.resize(set.scenes.size());
   job.run("reading the evidence", set.scenes.size(), [&](size_t scene) {
     SceneState& state = set.states[scene];
-    state.features = std::move(learnt.scenes[scene]);
+    state.features = std::move(learnt[scene]);
     state.key = image_keys[scene];
     // The one box of a whole picture is no mark of it.
     state.fold = model.regions.folds.fold_of({state.key.name, state.key.picture});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/features/groups/groups.h"
 #include "core/models/vsim/model.h"
 
 namespace scene::vsim {
@@ -7,6 +8,8 @@ namespace scene::vsim {
 // What a model is trained on. It is shuffled by name, so that any first few are a fair sample.
 struct TrainingSet {
   std::vector<ImageScenes> images;
+  // Labelled pictures past max_regions, until the folds are dealt.
+  std::vector<ImageScenes> left_out;
   // First the scenes with labelled regions, without their crowds. Then whole_picture() of each
   // image that has only tags.
   std::vector<Scene> scenes;
@@ -21,7 +24,8 @@ struct TrainingSet {
 // Applies max_regions. Sets the model's labels, its scales, and which evidence it learns from.
 TrainingSet choose_training_set(std::vector<ImageScenes> images, Model& model);
 
-// Sets the model's extractor and folds, and the set's states and keys.
-void extract_features(TrainingSet& set, const ContentLoader& load, Model& model, Job& job);
+// Completes the model's extractor, and sets its folds and the set's states and keys.
+void extract_features(TrainingSet& set, const ContentLoader& load, groups::Caches& caches,
+                      Model& model, Job& job);
 
 }  // namespace scene::vsim

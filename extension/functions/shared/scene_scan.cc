@@ -15,9 +15,10 @@ SceneWork::SceneWork(const TableCall& call, Options& options, unsigned kinds)
 
 SceneWork::SceneWork(const TableCall& call, const Choices& choices, unsigned kinds)
     : connection_(call.connection),
-      stored_(load_model(call.connection, call.arguments, kinds)),
+      stored_(kinds == 0 ? StoredModel() : load_model(call.connection, call.arguments, kinds)),
       corpus_(call.connection.db, choices.selection, call.keys),
       job_(call.connection.db, choices.threads) {
+  if (const auto embedder = stored_.embedder()) corpus_.use_embeddings(*embedder);
   if (stored_.model)
     scorer_ = std::make_unique<vsim::Scorer>(model(), stored_.key, connection_.kept<vsim::Caches>(),
                                              job_);

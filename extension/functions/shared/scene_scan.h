@@ -12,7 +12,8 @@ namespace scene::sql {
 // The options and state of a call that applies a model to the chosen images.
 class SceneWork {
  public:
-  // Reads its own options last, and rejects any that nobody has read.
+  // Reads its own options last, and rejects any that nobody has read. With no kinds, it loads no
+  // model.
   SceneWork(const TableCall& call, Options& options, unsigned kinds = StoredModel::kVsim);
 
   Connection& connection() { return connection_; }

@@ -1,4 +1,4 @@
-#include "core/imaging/summary.h"
+#include "core/features/groups/summary.h"
 
 #include <Eigen/Core>
 #include <opencv2/imgproc.hpp>
@@ -41,32 +41,15 @@ float sharpness_of(const cv::Mat& grey) {
   return static_cast<float>(least - 1);
 }
 
-void add_fingerprint(const cv::Mat& grey, PictureSummary& summary) {
-  cv::Mat_<float> small;
-  cv::resize(grey, small, {kSide, kSide}, 0, 0, cv::INTER_AREA);
-  cv::Mat_<float> waves;
-  cv::dct(small, waves);
-  for (int bit = 1; bit < 64; ++bit) {
-    const bool positive = waves(bit / 8, bit % 8) > 0;
-    summary.signs[0] |= uint64_t{positive} << bit;
-    summary.signs[1] |= uint64_t{positive != (bit % 2 == 1)} << bit;
-  }
-  cv::Mat fine;
-  cv::Mat smooth;
-  cv::GaussianBlur(small, fine, {}, 0.8, 0.8, cv::BORDER_REPLICATE);
-  cv::GaussianBlur(small, smooth, {}, 2.5, 2.5, cv::BORDER_REPLICATE);
-  fine -= smooth;
-  cv::Mat bytes(kSide, kSide, CV_8S, summary.detail.data());
-  fine.convertTo(bytes, CV_8S, 127 / (cv::norm(fine, cv::NORM_INF) + 1e-6));
-}
-
 }  // namespace
 
 PictureSummary PictureSummary::of(std::string_view bytes) {
   PictureSummary summary;
   cv::Mat levels;
   try {
-    cv::cvtColor(decode_picture(bytes, kPixels).rgb, levels, cv::COLOR_RGB2GRAY);
+    const Picture picture = decode_picture(bytes, kPixels);
+    summary.size = picture.size;
+    cv::cvtColor(picture.rgb, levels, cv::COLOR_RGB2GRAY);
   } catch (const Error& error) {
     summary.damage = error.what();
     return summary;
@@ -76,9 +59,10 @@ PictureSummary PictureSummary::of(std::string_view bytes) {
   shrunk_to(levels, kPixels).convertTo(grey, CV_32F);
   // Averaged over small cells, so that noise is not taken for content.
   cv::Mat_<float> cells;
-  cv::resize(grey, cells, {2 * kSide, 2 * kSide}, 0, 0, cv::INTER_AREA);
+  cv::resize(grey, cells, {kSide, kSide}, 0, 0, cv::INTER_AREA);
   const std::span<float> values(cells[0], cells.total());
-  add_fingerprint(cells, summary);
+  scaled_to(grey, cells.size()).convertTo(summary.thumbnail, CV_8U);
+  summary.landmarks = groups::find_landmarks(grey);
   const auto [darkest, brightest] = std::ranges::minmax(values);
   summary.range = brightest - darkest;
   const auto highlight = values.begin() + std::ssize(values) * 99 / 100;
@@ -88,17 +72,20 @@ PictureSummary PictureSummary::of(std::string_view bytes) {
   return summary;
 }
 
-double likeness(const PictureSummary& a, const PictureSummary& b, bool mirrored) {
-  int both = 0;
-  int first = 0;
-  int second = 0;
-  for (size_t cell = 0; cell < a.detail.size(); ++cell) {
-    // The side is a power of two, so this reverses the column.
-    both += a.detail[cell] * b.detail[mirrored ? cell ^ (kSide - 1) : cell];
-    first += a.detail[cell] * a.detail[cell];
-    second += b.detail[cell] * b.detail[cell];
-  }
-  return both / std::sqrt(1e-9 + static_cast<double>(first) * second);
+Summaries summarise(std::span<const Scene> scenes, const ContentLoader& load,
+                    Cache<PictureSummary>& cache, Job& job) {
+  Summaries summaries(scenes.size());
+  job.begin("looking at pictures", scenes.size());
+  for_each_content(scenes, load, job, [&](size_t index, const SceneContent& content) {
+    const uint64_t digest = hash_of(content.pixels);
+    summaries[index] = cache.find(digest);
+    if (summaries[index]) return;
+    PictureSummary summary = PictureSummary::of(content.pixels);
+    const size_t size =
+        sizeof summary + summary.thumbnail.total() + std::span(summary.landmarks).size_bytes();
+    summaries[index] = cache.add(digest, std::move(summary), size);
+  });
+  return summaries;
 }
 
 }  // namespace scene

@@ -1,0 +1,73 @@
+#include "core/base/hash.h"
+#include "core/models/tagger/tagger.h"
+#include "extension/functions/functions.h"
+#include "extension/functions/shared/scene_scan.h"
+#include "extension/store/audit_records.h"
+
+namespace scene::sql {
+namespace {
+
+struct Kin {
+  int64_t group_id = 0;
+  Value copy_of = {};
+};
+
+// By image id. A group's id is the lowest of its images'.
+std::unordered_map<int64_t, Kin> kin_of(const audit::Kinship& kinship) {
+  const auto& images = kinship.images;
+  std::vector<int64_t> lowest(images.size(), INT64_MAX);
+  for (size_t place = 0; place < images.size(); ++place) {
+    int64_t& id = lowest[kinship.groups.first_of[place]];
+    id = std::min(id, images[place].id);
+  }
+  std::unordered_map<int64_t, Kin> kin;
+  for (size_t place = 0; place < images.size(); ++place) {
+    const size_t original = kinship.original_of[place];
+    kin[images[place].id] = {lowest[kinship.groups.first_of[place]],
+                             original == place ? Value() : Value(images[original].id)};
+  }
+  return kin;
+}
+
+Value fold_in(const StoredModel& stored, const Scene& scene, std::optional<uint64_t> picture) {
+  const FoldMap* folds = stored.model    ? &stored.model->regions.folds
+                         : stored.tagger ? &stored.tagger->folds
+                                         : nullptr;
+  if (folds == nullptr) return {};
+  const uint64_t name = hash_of(scene.image);
+  const int64_t fold = folds->fold_of({name, picture.value_or(name), marks_of(scene)});
+  return fold < folds->folds ? Value(fold) : Value();
+}
+
+std::unique_ptr<Scan> open(const TableCall& call) {
+  Options options(call.arguments.options(1));
+  const bool has_model = !std::holds_alternative<Null>(call.arguments[0]);
+  SceneWork work(call, options, has_model ? StoredModel::kWithLooks : 0);
+  AuditRecords records(call.connection.db);
+  // Every source, so that the option changes no group.
+  StoredCorpus whole(call.connection.db, {});
+  const auto kin = kin_of(audit::find_kinship(
+      {whole, records, nullptr, call.connection.kept<groups::Caches>(), work.job()}));
+  std::vector<Values> rows;
+  for (const int64_t id : work.corpus().image_ids()) {
+    const Scene scene = work.corpus().image(id).front();
+    const Kin own = kin.contains(id) ? kin.at(id) : Kin{id};
+    rows.push_back({id, scene.image, own.group_id, own.copy_of,
+                    fold_in(work.stored(), scene, work.corpus().picture_digest(id))});
+    work.job().checkpoint();
+  }
+  return scan_of(std::move(rows));
+}
+
+}  // namespace
+
+TableFunction scene_groups() {
+  return {.name = "scene_groups",
+          .columns = {"image_id INTEGER", "image TEXT", "group_id INTEGER", "copy_of INTEGER",
+                      "fold INTEGER"},
+          .arguments = {"model", "options"},
+          .keys = {},
+          .open = open};
+}
+
+}  // namespace scene::sql
