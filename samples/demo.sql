@@ -1,5 +1,6 @@
 -- The main job, in the sqlite3 shell with the extension loaded.
 -- ./run demo sets the parameters: $dataset is the path to read, and $report the one to write.
+-- $backbone is the folder of a DINOv2 network, if there is one.
 .bail on
 .mode box
 
@@ -12,6 +13,14 @@ SELECT split, count(DISTINCT image) AS images_with_objects, count(*) AS objects,
        count(DISTINCT label) AS labels
 FROM scene_objects GROUP BY split;
 SELECT message AS flaw, count(*) AS times FROM scene_flaw GROUP BY 1 ORDER BY 2 DESC LIMIT 5;
+
+-- The checks of the pictures need no model, so they come before the long work.
+SELECT kind, image, round(score, 2) AS score, reason FROM scene_audit(NULL)
+WHERE kind IN ('bad_picture', 'duplicate_image', 'split_leak') ORDER BY score DESC LIMIT 5;
+
+-- Training takes the backbone that is stored. Its view of each picture is kept for what follows.
+INSERT INTO scene_model(name, data) SELECT 'dinov2', scene_backbone($backbone) WHERE $backbone <> '';
+INSERT INTO scene_embedding SELECT e.* FROM scene_model AS m, scene_embed(m.name) AS e;
 
 -- Train on train and score val, or else test. Without such splits, train on everything and score
 -- everything: an image that was trained on is scored by the parts of the model that never saw it.

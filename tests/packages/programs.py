@@ -23,5 +23,7 @@ def python(*arguments, **options):
     return run(sys.executable, "-B", *arguments, **options).stdout
 
 
-def audit_command(*arguments, cwd, **options):
-    return run(SCRIPTS / "sqlite-scene", "audit", *arguments, cwd=cwd, **options)
+def audit_command(*arguments, cwd, embed="none", **options):
+    """Without a network, unless `embed` names one or is None."""
+    network = [] if embed is None else ["--embed", embed]
+    return run(SCRIPTS / "sqlite-scene", "audit", *arguments, *network, cwd=cwd, **options)

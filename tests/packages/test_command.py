@@ -43,7 +43,7 @@ def test_a_small_corpus_gets_the_checks_that_need_no_labels(tiny_dataset, tmp_pa
         )
     (folder / "images/train/0001.jpg").write_bytes(b"no picture")
     printed = audit_command(folder, "--fail-above", 0.5, cwd=tmp_path, status=1).stdout
-    assert "split_leak" in printed
+    assert printed.index("Pictures: 1 split_leak.") < printed.index("Findings: 1 split_leak.")
     assert "Flaws: 1, such as " in printed
     assert r"\x1b[2J\ncopy" in printed
     assert "\x1b" not in printed
@@ -82,14 +82,15 @@ def test_a_limit_that_could_never_fail_is_refused(tmp_path, limit):
 
 def test_embed_without_its_extra_says_what_to_install(tiny_dataset, tmp_path):
     write_files(tmp_path, {"hidden/torch.py": "raise ModuleNotFoundError('no torch')"})
+    write_files(tmp_path, {"clip/config.json": {"model_type": "clip"}})
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "hidden")}
-    result = audit_command(tiny_dataset, "--embed", "a", cwd=tmp_path, status=2, env=environment)
+    result = audit_command(tiny_dataset, embed="clip", cwd=tmp_path, status=2, env=environment)
     assert "sqlite-scene[embed]" in result.stderr
 
 
 def test_a_terminal_gets_progress_bars_and_ctrl_c_no_traceback(dataset, tmp_path):
     terminal, its_side = pty.openpty()
-    command = [SCRIPTS / "sqlite-scene", "audit", dataset, "--threads", "1"]
+    command = [SCRIPTS / "sqlite-scene", "audit", dataset, "--threads", "1", "--embed", "none"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=its_side) as process:
         shown = b""
         while b"% " not in shown:

@@ -10,7 +10,8 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
-from sqlite_scene.audit import Audit, Outcome
+from sqlite_scene import hub
+from sqlite_scene.audit import KINDS_OF_PICTURES, Audit, Contents, Row
 
 FOUND_FAULTS = 1
 FAILED = 2
@@ -48,7 +49,12 @@ def parse_arguments() -> argparse.Namespace:
     add("--min-score", type=score, default=0.5, metavar="SCORE", help="list from here (0.5)")
     add("--json", action="store_true", help="print every finding and flaw as JSON")
     add("--fail-above", type=score, metavar="SCORE", help="exit with 1 if a finding scores more")
-    add("--embed", metavar="MODEL", help="add a network's vectors, such as facebook/dinov2-small")
+    add(
+        "--embed",
+        default=hub.DEFAULT,
+        metavar="MODEL",
+        help="a name, a folder or none (%(default)s)",
+    )
     add("--threads", type=count, metavar="N", help="(one a core)")
     return parser.parse_args()
 
@@ -58,16 +64,26 @@ def printable(text: object) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
 
 
-def summary(outcome: Outcome, top: int) -> list[str]:
-    lines = [f"Read {outcome.images} images with {outcome.labels} labels."]
-    if outcome.flaws:
-        first = outcome.flaws[0]
-        lines.append(f"Flaws: {len(outcome.flaws)}, such as {first['image']}: {first['message']}")
-    if outcome.too_small:
-        lines.append(f"Note: {outcome.too_small}.")
-    kinds = Counter(finding["kind"] for finding in outcome.findings).most_common()
-    lines.append(f"Findings: {', '.join(f'{n} {kind}' for kind, n in kinds) or 'none'}.")
-    for finding in outcome.findings[:top]:
+def show(lines: list[str]) -> None:
+    print(*map(printable, lines), sep="\n", flush=True)
+
+
+def describe(contents: Contents) -> list[str]:
+    lines = [f"Read {contents.images} images with {contents.labels} labels."]
+    if contents.flaws:
+        first = contents.flaws[0]
+        lines.append(f"Flaws: {len(contents.flaws)}, such as {first['image']}: {first['message']}")
+    return lines
+
+
+def tally(findings: list[Row]) -> str:
+    kinds = Counter(finding["kind"] for finding in findings).most_common()
+    return ", ".join(f"{n} {kind}" for kind, n in kinds) or "none"
+
+
+def listed(findings: list[Row]) -> list[str]:
+    lines = []
+    for finding in findings:
         region = f"region {finding['region_id']}" if finding["region_id"] is not None else None
         subject = "  ".join(filter(None, (finding["kind"], finding["image"], region)))
         lines += ["", f"{finding['score']:.2f}  {subject}", f"      {finding['reason']}"]
@@ -83,15 +99,33 @@ def check_outputs(report: Path, database: Path | None) -> None:
         raise ValueError("--report and --database name the same file")
 
 
-def embed(audit: Audit, model: str) -> None:
-    # The libraries read these as they load.
+def embed_by_extra(audit: Audit, model: str) -> None:
+    # The library reads this as it loads.
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if sys.stderr.isatty() else "1")
     try:
         from sqlite_scene.embedding import embed_regions
     except ModuleNotFoundError as error:
-        raise ValueError(f"--embed needs the extra sqlite-scene[embed] ({error})") from error
+        raise ValueError(f"'{model}' needs the extra sqlite-scene[embed] ({error})") from error
     embed_regions(audit.db, model)
+
+
+def add_network(audit: Audit, model: str) -> str | None:
+    """Returns what goes unchecked, if the network is out of reach."""
+    if model == "none" or not audit.has_pictures():
+        return None
+    name = f"backbone {model}"
+    # A folder's files may have changed since they were stored.
+    if Path(model).is_dir() or not audit.has_model(name):
+        try:
+            folder = hub.backbone_folder(model)
+        except hub.UnreachableError as error:
+            return str(error)
+        if folder is None:
+            embed_by_extra(audit, model)
+            return None
+        audit.store_backbone(name, folder)
+    audit.backbone = name
+    return None
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -100,18 +134,30 @@ def run(arguments: argparse.Namespace) -> int:
         str(arguments.database.resolve()) if arguments.database else "", arguments.threads
     )
     audit.read(arguments.dataset, format=arguments.format, image_root=arguments.image_root)
-    if arguments.embed:
-        embed(audit, arguments.embed)
-    audit.train()
+    contents = audit.contents()
     limit = 1 if arguments.fail_above is None else arguments.fail_above
     min_score = min(arguments.min_score, limit)
+    if not arguments.json:
+        show(describe(contents))
+        if early := audit.findings(None, min_score, KINDS_OF_PICTURES):
+            show([f"Pictures: {tally(early)}.", *listed(early[: arguments.top]), ""])
+    not_checked = add_network(audit, arguments.embed)
+    # Training looks at each picture once, so embeddings are worth storing only for a later run.
+    if audit.backbone and arguments.database:
+        audit.embed()
+    audit.train()
     outcome = audit.outcome(min_score)
     arguments.report.write_text(audit.report(min_score), "utf-8")
     if arguments.json:
-        print(json.dumps({**asdict(outcome), "report": str(arguments.report)}, indent=2))
+        extras = {"not_checked": not_checked, "report": str(arguments.report)}
+        print(json.dumps({**asdict(contents), **asdict(outcome), **extras}, indent=2))
     else:
-        lines = [*summary(outcome, arguments.top), "", f"The report is in {arguments.report}."]
-        print(*map(printable, lines), sep="\n")
+        rest = [found for found in outcome.findings if found["kind"] not in KINDS_OF_PICTURES]
+        show(
+            [f"Note: {note}." for note in (not_checked, outcome.too_small) if note]
+            + [f"Findings: {tally(outcome.findings)}.", *listed(rest[: arguments.top])]
+            + ["", f"The report is in {arguments.report}."]
+        )
     return FOUND_FAULTS if any(finding["score"] > limit for finding in outcome.findings) else 0
 
 

@@ -3,11 +3,10 @@
 import io
 import json
 
-import numpy as np
 import torch
 from PIL import Image
 from tqdm import tqdm
-from transformers import AutoModel, ImageProcessingMixin
+from transformers import AutoImageProcessor, AutoModel
 
 from sqlite_scene import Connection
 
@@ -23,25 +22,28 @@ class Network:
 
     def __init__(self, name: str, side: int) -> None:
         self.size = (side, side)
-        scaling, _ = ImageProcessingMixin.get_image_processor_dict(name)
-        self.mean = torch.tensor(scaling["image_mean"])
-        self.spread = torch.tensor(scaling["image_std"])
+        self.processor = AutoImageProcessor.from_pretrained(name)
         self.layers, loading = AutoModel.from_pretrained(name, output_loading_info=True)
         # They would be drawn at random, and anew in each run.
         if missing := sorted(loading["missing_keys"]):
             raise ValueError(f"'{name}' has no weights for {missing[0]}; choose another model")
 
-    def square(self, crop: bytes) -> torch.Tensor:
-        picture = Image.open(io.BytesIO(crop))
-        return torch.from_numpy(np.array(picture.resize(self.size, Image.Resampling.BICUBIC)))
+    def square(self, crop: bytes) -> Image.Image:
+        return Image.open(io.BytesIO(crop)).resize(self.size, Image.Resampling.BICUBIC)
 
     def vectors(self, crops: list[bytes]) -> list[bytes]:
-        pixels = (
-            torch.stack([self.square(crop) for crop in crops]) / 255 - self.mean
-        ) / self.spread
+        # The model's own cropping would cut the ends off an object.
+        pixels = self.processor(
+            [self.square(crop) for crop in crops],
+            do_resize=False,
+            do_center_crop=False,
+            return_tensors="pt",
+        )["pixel_values"]
+        # A model of pictures and text, such as CLIP, has a method for its half that sees.
+        see = getattr(self.layers, "get_image_features", self.layers)
         with torch.inference_mode():
-            output = self.layers(pixels.permute(0, 3, 1, 2), interpolate_pos_encoding=True)
-        units = torch.nn.functional.normalize(output.pooler_output.flatten(1))
+            output = see(pixels.to(self.layers.dtype), interpolate_pos_encoding=True)
+        units = torch.nn.functional.normalize(output.pooler_output.flatten(1).float())
         return [unit.numpy().astype("<f4").tobytes() for unit in units]
 
 
