@@ -39,6 +39,12 @@ def show(name, **figures):
     print(f"{name}: {text}", flush=True)
 
 
+def backbone_folder():
+    from sqlite_scene import hub
+
+    return hub.backbone_folder(hub.DEFAULT)
+
+
 def training(name, **options):
     trained = f"scene_train('vsim', '{json.dumps(options)}')"
     return f"INSERT INTO scene_model(name, data) VALUES ('{name}', {trained})"

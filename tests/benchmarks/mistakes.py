@@ -1,8 +1,6 @@
 """Finding mistakes: planted wrong labels and other faults, the report, and a large corpus."""
 
-import contextlib
 import functools
-import io
 import os
 from pathlib import Path
 
@@ -70,7 +68,8 @@ def run_cleanlab(db, changed):
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import cross_val_predict
 
-    sql = "SELECT region_id, label, vector FROM scene_objects JOIN scene_feature USING (region_id)"
+    sql = """WITH v AS MATERIALIZED (SELECT * FROM scene_vectors('m'))
+        SELECT region_id, label, vector FROM v JOIN scene_objects USING (region_id)"""
     regions, names, blobs = zip(*rows(db, sql), strict=True)
     vectors = np.stack([np.frombuffer(blob, "<f4") for blob in blobs])
     vectors = (vectors - vectors.mean(axis=0)) / vectors.std(axis=0)
@@ -88,16 +87,10 @@ def run_cleanlab(db, changed):
 
 
 def vectors():
-    from sqlite_scene.embedding import embed_regions
+    from seeing import embedded_coco256
 
-    # Kept between runs, since embedding takes far longer than all the rest.
-    db = connect(Path(LIBRARY).parent / "coco256-embedded.db")
-    if not one(db, "SELECT count(*) FROM scene_image"):
-        load(db, DATA / COCO)
-    with contextlib.redirect_stderr(io.StringIO()):
-        embed_regions(db, "facebook/dinov2-small")
     for how in ("uniform", "frequency"):
-        run_cleanlab(*audit_damaged("coco256 with DINOv2", db, how))
+        run_cleanlab(*audit_damaged("coco256 with DINOv2", embedded_coco256(), how))
 
 
 def show_planted(kind, planted, found, before):

@@ -15,7 +15,9 @@ def main(build, data, *names):
     import formats
     import labelling
     import mistakes
+    import runtimes
     import second_day
+    import seeing
     import sweep
     import tagging
     import topics
@@ -23,6 +25,8 @@ def main(build, data, *names):
 
     modules = (
         labelling,
+        seeing,
+        runtimes,
         mistakes,
         detectors,
         topics,

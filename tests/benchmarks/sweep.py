@@ -5,7 +5,7 @@ import sqlite3
 import subprocess
 from pathlib import Path
 
-from harness import SCRATCH, timed
+from harness import SCRATCH, backbone_folder, timed
 from support import DATA, LIBRARY, connect, one, rows
 from sweep_inputs import crowds, many_labels, photographs, small, write_coco
 
@@ -56,6 +56,14 @@ def scripts(folder):
         yield f"{LOOP} x scene_{name}", in_a_loop(sql)
     yield "import detections", DETECTIONS
     yield "scene_rescore", "SELECT * FROM scene_rescore('m')"
+    yield "scene_groups", "SELECT * FROM scene_groups('m')"
+    read = f"scene_backbone('{backbone_folder()}')"
+    yield "scene_backbone", f"INSERT INTO scene_model(name, data) VALUES ('net', {read})"
+    yield "scene_embed", "INSERT INTO scene_embedding SELECT * FROM scene_embed('net')"
+    yield "train vsim, embedded", storing("e", "'vsim'")
+    yield "scene_posterior, embedded", "SELECT * FROM scene_posterior('e')"
+    yield "scene_vectors", "SELECT length(vector) FROM scene_vectors('e')"
+    yield "scene_search", "SELECT * FROM scene_search('e', (SELECT data FROM scene_pixels))"
 
 
 def in_the_shell(database, script):
