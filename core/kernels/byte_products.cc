@@ -18,8 +18,8 @@ using Floats = hn::RebindToFloat<Words>;
 using View = Eigen::Ref<const Matrix>;
 
 constexpr size_t kGroup = ByteColumns::kGroup;
-// A tile's sums stay in registers: 24 of AVX-512's 32, or 8 of 16.
-constexpr size_t kTileRows = kLanes >= 16 ? 6 : 4;
+// A tile's runs stay in registers: 24 of AVX-512's 32, or 12 of 16.
+constexpr size_t kTileRows = kLanes >= 8 ? 6 : 4;
 constexpr size_t kTileVectors = kLanes >= 16 ? 4 : 2;
 // Keeps a row of zeros from being divided by zero.
 constexpr float kLeastRange = 1e-20F;
@@ -30,6 +30,24 @@ struct ByteProduct {
   Eigen::Ref<Matrix>& c;
   bool adds;
 };
+
+template <size_t Vectors>
+HWY_INLINE void add_word(const uint8_t* const (&left)[kTileRows],
+                         const int32_t* const (&right)[Vectors], size_t word,
+                         Vector (&runs)[kTileRows][Vectors]) {
+  const Words d;
+  Vector columns[Vectors];
+#pragma GCC unroll 4
+  for (size_t v = 0; v < Vectors; ++v) columns[v] = hn::Load(d, right[v] + word * kGroup);
+#pragma GCC unroll 6
+  for (size_t r = 0; r < kTileRows; ++r) {
+    int32_t bytes = 0;
+    std::memcpy(&bytes, left[r] + 4 * word, sizeof bytes);
+    const Vector spread = hn::Set(d, bytes);
+#pragma GCC unroll 4
+    for (size_t v = 0; v < Vectors; ++v) runs[r][v] = add_to_run(runs[r][v], spread, columns[v]);
+  }
+}
 
 // A short tile repeats a's last row.
 template <size_t Vectors>
@@ -52,19 +70,20 @@ HWY_NOINLINE void multiply_tile(const ByteProduct& product, size_t row, size_t c
   const size_t next = (column + Vectors * kLanes) / kGroup + row / kTileRows % Vectors;
   const ByteColumns::Line* const ahead =
       &b.lines[std::min(next * b.depth_words, b.lines.size() - b.depth_words)];
-  for (size_t word = 0, end = b.depth_words; word < end; ++word) {
-    __builtin_prefetch(ahead + word, 0, 2);
-    Vector columns[Vectors];
+  for (size_t first = 0, end = b.depth_words; first < end; first += kRunWords) {
+    Vector runs[kTileRows][Vectors];
+#pragma GCC unroll 24
+    for (size_t i = 0; i < kTileRows * Vectors; ++i)
+      runs[i / Vectors][i % Vectors] = open_run(sums[i / Vectors][i % Vectors]);
 #pragma GCC unroll 4
-    for (size_t v = 0; v < Vectors; ++v) columns[v] = hn::Load(d, right[v] + word * kGroup);
-#pragma GCC unroll 6
-    for (size_t r = 0; r < kTileRows; ++r) {
-      int32_t bytes = 0;
-      std::memcpy(&bytes, left[r] + 4 * word, sizeof bytes);
-      const Vector spread = hn::Set(d, bytes);
-#pragma GCC unroll 4
-      for (size_t v = 0; v < Vectors; ++v)
-        sums[r][v] = add_byte_products(sums[r][v], spread, columns[v]);
+    for (size_t step = 0; step < kRunWords; ++step) {
+      __builtin_prefetch(ahead + first + step, 0, 2);
+      add_word(left, right, first + step, runs);
+    }
+#pragma GCC unroll 24
+    for (size_t i = 0; i < kTileRows * Vectors; ++i) {
+      Vector& sum = sums[i / Vectors][i % Vectors];
+      sum = close_run(sum, runs[i / Vectors][i % Vectors]);
     }
   }
   // Copied, since a store might change them for all that the compiler knows.
@@ -106,6 +125,38 @@ HWY_INLINE std::pair<float, float> range_of(const float* values, size_t count) {
     most = hn::Max(most, hn::Set(d, values[i]));
   }
   return {hn::GetLane(hn::MinOfLanes(d, least)), hn::GetLane(hn::MaxOfLanes(d, most))};
+}
+
+// Of the values of a right factor that one half of a word sums in a run, the positive ones and the
+// negative ones each add up to at most this many steps. Rounding may add half a step to each.
+constexpr size_t kRunDepth = ByteColumns::kRunDepth;
+constexpr float kRunSteps = (INT16_MAX / 127) - (kRunDepth / 4);
+
+// For each lane, the least scale at which values from value(0) to value(depth - 1) fit bytes, and
+// their runs the halves of a word.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> least_scale(Tag d, size_t depth, const auto& value) {
+  auto largest = hn::Set(d, kLeastRange);
+  auto heaviest = hn::Zero(d);
+  for (size_t first = 0; first < depth; first += kRunDepth) {
+    for (const size_t half : {0, 2}) {
+      auto sum = hn::Zero(d);
+      auto sizes = hn::Zero(d);
+#pragma GCC unroll 8
+      for (size_t i = 0; i < kRunDepth / 2; ++i) {
+        const size_t at = first + half + i / 2 * 4 + i % 2;
+        if (at >= depth) break;
+        const auto cell = value(at);
+        largest = hn::Max(largest, hn::Abs(cell));
+        sum = hn::Add(sum, cell);
+        sizes = hn::Add(sizes, hn::Abs(cell));
+      }
+      // Twice the sum of those of the heavier sign.
+      heaviest = hn::Max(heaviest, hn::Add(sizes, hn::Abs(sum)));
+    }
+  }
+  return hn::Max(hn::Div(largest, hn::Set(d, INT8_MAX)),
+                 hn::Div(heaviest, hn::Set(d, 2 * kRunSteps)));
 }
 
 template <class Byte>
@@ -152,11 +203,17 @@ void round_rows(const View& values, ByteRows& rows) {
 }
 
 void round_signed_rows(const View& values, SignedRows& rows) {
+  for_lanes(values.rows(), [&](auto d, size_t row) HWY_ATTR {
+    const hn::RebindToSigned<decltype(d)> di;
+    const auto starts = hn::Mul(hn::Iota(di, 0), hn::Set(di, values.outerStride()));
+    const auto value = [&](size_t at) HWY_ATTR {
+      return hn::GatherIndex(d, values.row(row).data() + at, starts);
+    };
+    hn::StoreU(least_scale(d, values.cols(), value), d, &rows.scales(row));
+  });
   for (Index row = 0; row < values.rows(); ++row) {
-    const float* cells = values.row(row).data();
-    const auto [least, most] = range_of(cells, values.cols());
-    rows.scales(row) = std::max({most, -least, kLeastRange}) / INT8_MAX;
-    round_to_bytes(cells, values.cols(), 0, rows.scales(row), rows.bytes.row(row).data());
+    round_to_bytes(values.row(row).data(), values.cols(), 0, rows.scales(row),
+                   rows.bytes.row(row).data());
   }
 }
 
@@ -166,11 +223,10 @@ void round_columns(const View& values, ByteColumns& columns) {
   for_lanes(values.cols(), [&](auto d, size_t column) HWY_ATTR {
     const hn::RebindToSigned<decltype(d)> di;
     const float* const top = values.data() + column;
-    auto largest = hn::Set(d, kLeastRange);
-    for (size_t row = 0; row < depth; ++row)
-      largest = hn::Max(largest, hn::Abs(hn::LoadU(d, top + row * stride)));
-    hn::StoreU(hn::Div(largest, hn::Set(d, INT8_MAX)), d, &columns.scales(column));
-    const auto factor = hn::Div(hn::Set(d, INT8_MAX), largest);
+    const auto scale = least_scale(
+        d, depth, [&](size_t row) HWY_ATTR { return hn::LoadU(d, top + row * stride); });
+    hn::StoreU(scale, d, &columns.scales(column));
+    const auto factor = hn::Div(hn::Set(d, 1), scale);
     ByteColumns::Line* const lines = &columns.lines[column / kGroup * columns.depth_words];
     for (size_t first = 0; first < depth; first += 4) {
       auto word = hn::Zero(di);
@@ -204,9 +260,13 @@ HWY_AFTER_NAMESPACE();
 namespace scene::kernels {
 namespace {
 
+Index in_whole_runs(Index depth) {
+  return (depth + ByteColumns::kRunDepth - 1) / ByteColumns::kRunDepth * ByteColumns::kRunDepth;
+}
+
 void clear(ByteColumns& columns, Index depth, Index count) {
   const Index groups = ByteColumns::padded(count) / ByteColumns::kGroup;
-  columns.depth_words = (depth + 3) / 4;
+  columns.depth_words = in_whole_runs(depth) / 4;
   columns.lines.assign(groups * columns.depth_words, {});
   for (Row* row : {&columns.scales, &columns.sums, &columns.bias})
     row->setZero(groups * ByteColumns::kGroup);
@@ -221,7 +281,7 @@ HWY_EXPORT(round_columns);
 HWY_EXPORT(sum_columns);
 
 void ByteRows::resize(Index rows, Index depth) {
-  bytes.resize(rows, (depth + 3) / 4 * 4);
+  bytes.resize(rows, in_whole_runs(depth));
   bytes.rightCols(bytes.cols() - depth).setZero();
   scales.resize(rows);
   offsets.resize(rows);

@@ -15,7 +15,7 @@ constexpr Index kDeepestProduct = 65'536;
 
 // A left factor. A value is its row's offset + its row's scale * its byte.
 struct ByteRows {
-  // Padded to whole words.
+  // Padded to whole runs.
   ByteMatrix bytes;
   Row scales;
   Row offsets;
@@ -24,7 +24,7 @@ struct ByteRows {
   void assign(const Eigen::Ref<const Matrix>& values);
 };
 
-// Rows of whole numbers from -127 to 127, each with a scale.
+// Rows of whole numbers from -127 to 127, each with a scale. It is so large that no run overflows.
 struct SignedRows {
   MatrixOf<int8_t> bytes;
   Row scales;
@@ -40,6 +40,8 @@ struct SignedRows {
 // A right factor, and what is added to each column of the product.
 struct ByteColumns {
   static constexpr Index kGroup = 16;
+  // A processor without VNNI sums a run of this much depth in two halves of 16 bits.
+  static constexpr Index kRunDepth = 16;
   // Four steps of depth, for a group of columns.
   struct alignas(64) Line {
     std::array<int32_t, kGroup> words;

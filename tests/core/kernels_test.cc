@@ -36,6 +36,15 @@ TEST_P(Kernels, ProductsOfAnyShapeMatchEigen) {
   }
 }
 
+std::array<ByteColumns, 2> packed_both_ways(const Matrix& values) {
+  SignedRows transposed;
+  transposed.assign(Matrix(values.transpose()));
+  std::array<ByteColumns, 2> packed;
+  packed[0].assign(values);
+  packed[1].assign_transposed(transposed);
+  return packed;
+}
+
 TEST_P(Kernels, ProductsOfBytesAreCloseToThoseOfFloats) {
   for (int trial = 0; trial < 40; ++trial) {
     Matrix a = random_matrix(1 + random.below(30), 1 + random.below(200), random, -0.2F, 1);
@@ -44,19 +53,14 @@ TEST_P(Kernels, ProductsOfBytesAreCloseToThoseOfFloats) {
     a.row(0) *= 1000;
     ByteRows left;
     left.assign(a);
-    SignedRows transposed;
-    transposed.assign(Matrix(b.transpose()));
-    std::array<ByteColumns, 2> rights;
-    rights[0].assign(b);
-    rights[1].assign_transposed(transposed);
-    for (ByteColumns& right : rights) {
+    for (ByteColumns& right : packed_both_ways(b)) {
       right.bias.setOnes();
       Matrix found(a.rows(), right.scales.size());
       multiply(left, right, found);
       add_product(left, right, found);
       Matrix error = found.leftCols(b.cols()).array() / 2 - 1 - a.lazyProduct(b).array();
       error.row(0) /= 1000;
-      EXPECT_LT(error.cwiseAbs().maxCoeff(), 0.012 * std::sqrt(a.cols()));
+      EXPECT_LT(error.cwiseAbs().maxCoeff(), 0.015 * std::sqrt(a.cols()));
     }
   }
 }
@@ -66,11 +70,19 @@ TEST_P(Kernels, TheLargestBytesDoNotOverflow) {
   a(0, 0) = 0;
   ByteRows left;
   left.assign(a);
-  ByteColumns right;
-  right.assign(Matrix::Constant(4000, 1, -1));
-  Matrix found(1, right.scales.size());
-  multiply(left, right, found);
-  EXPECT_NEAR(found(0, 0), -3999, 0.01);
+  // Columns of one sign, with all of their values or only some.
+  Matrix b = random_matrix(4000, 40, random, 0.9F, 1);
+  for (Index column = 0; column < b.cols(); ++column) {
+    for (Index row = 0; row < b.rows(); ++row)
+      b(row, column) *= random.below(20) > column / 2 ? 0.0F : column % 2 == 0 ? 1.0F : -1.0F;
+  }
+  const Matrix exact = a.lazyProduct(b);
+  for (const ByteColumns& right : packed_both_ways(b)) {
+    Matrix found(1, right.scales.size());
+    multiply(left, right, found);
+    for (Index column = 0; column < b.cols(); ++column)
+      EXPECT_NEAR(found(0, column) / exact(0, column), 1, 0.003);
+  }
 }
 
 TEST_P(Kernels, AttentionKeepsALongTailOfSmallWeights) {
