@@ -106,6 +106,20 @@ class Converter {
     return linear;
   }
 
+  // Moves a factor from each output of the norm into the layer that follows, so that the two are
+  // equally uneven. Their product stays, and less is lost in rounding them.
+  static Linear balanced(Norm& norm, Matrix layer) {
+    constexpr float kLeast = 1e-6F;
+    for (Index input = 0; input < norm.gain.size(); ++input) {
+      const float factor = std::sqrt((std::hypot(norm.gain(input), norm.bias(input)) + kLeast) /
+                                     (layer.col(input).norm() + kLeast));
+      norm.gain(input) /= factor;
+      norm.bias(input) /= factor;
+      layer.col(input) *= factor;
+    }
+    return rounded(layer);
+  }
+
   Row vector(const std::string& name) const {
     return file_.read(name, {config_.width}, config_.width);
   }
@@ -124,14 +138,18 @@ class Converter {
     };
     const float to_logits =
         std::numbers::log2e_v<float> / std::sqrt(static_cast<float>(width) / config_.heads);
-    return {.before_attention = norm(name + "norm1"),
-            .project = rounded(
-                stacked<Matrix>({to_logits * attention("attention.query"),
-                                 attention("attention.key"), attention("attention.value")})),
-            .mix = scaled("layer_scale1", attention("output.dense")),
-            .before_network = norm(name + "norm2"),
-            .widen = rounded(layer(name + "mlp.fc1", width, config_.hidden)),
-            .narrow = scaled("layer_scale2", layer(name + "mlp.fc2", config_.hidden, width))};
+    Block block{.before_attention = norm(name + "norm1"),
+                .project = {},
+                .mix = scaled("layer_scale1", attention("output.dense")),
+                .before_network = norm(name + "norm2"),
+                .widen = {},
+                .narrow = scaled("layer_scale2", layer(name + "mlp.fc2", config_.hidden, width))};
+    block.project =
+        balanced(block.before_attention,
+                 stacked<Matrix>({to_logits * attention("attention.query"),
+                                  attention("attention.key"), attention("attention.value")}));
+    block.widen = balanced(block.before_network, layer(name + "mlp.fc1", width, config_.hidden));
+    return block;
   }
 
   // The scaling of the colours is folded into the weights of the patches.
