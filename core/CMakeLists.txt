@@ -25,6 +25,15 @@ target_link_libraries(scene_libraries INTERFACE
   Eigen3::Eigen nlohmann_json::nlohmann_json Threads::Threads
   ${OPENCV_IMGPROC} ${OPENCV_CORE} PkgConfig::SCENE_LIBRARIES ${CMAKE_DL_LIBS})
 
+# Most sources parse these, which takes longer than their own code.
+file(CONFIGURE OUTPUT empty.cc CONTENT "")
+add_library(scene_precompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
+target_link_libraries(scene_precompiled PRIVATE scene_libraries)
+set(headers algorithm array charconv cmath filesystem functional map memory numeric optional set
+  span sstream string unordered_map vector Eigen/Core nlohmann/json.hpp opencv2/core.hpp)
+list(TRANSFORM headers REPLACE .+ <\\0>)
+target_precompile_headers(scene_precompiled PRIVATE ${headers})
+
 include(layers.cmake)
 scene_layer(base USES libraries)
 scene_layer(kernels USES base)

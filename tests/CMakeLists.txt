@@ -4,6 +4,8 @@ file(GLOB sources CONFIGURE_DEPENDS core/*.cc)
 include_directories(${PROJECT_SOURCE_DIR})
 add_executable(core_tests ${sources})
 target_link_libraries(core_tests PRIVATE scene_core GTest::gmock_main)
+get_target_property(headers scene_precompiled PRECOMPILE_HEADERS)
+target_precompile_headers(core_tests PRIVATE ${headers} <gmock/gmock.h>)
 add_test(NAME core COMMAND core_tests --gtest_brief=1)
 
 # The distribution's Python, because others often cannot load SQLite extensions.

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-COMPILER = "clang++-19"
+COMPILER = "clang++-22"
 # The fuzzer uses the first build too, and needs its counters.
 SANITIZERS = {
     "address": (
@@ -37,10 +37,13 @@ def runtime_of(sanitizer):
 def built(options, sanitizer, *targets):
     folder = options.build / sanitizer
     linking = f"-shared-libsan -Wl,-rpath,{runtime_of(sanitizer).parent}"
+    # Clang would take the distribution's standard library, which may be older than GCC's.
+    libgcc = subprocess.check_output(["g++", "-print-libgcc-file-name"], text=True)
+    flags = f"--gcc-install-dir={Path(libgcc).parent} -O1 -DNDEBUG -gline-tables-only"
     settings = {
         "CMAKE_CXX_COMPILER": COMPILER,
         "CMAKE_BUILD_TYPE": "Sanitized",
-        "CMAKE_CXX_FLAGS": f"-O1 -DNDEBUG -gline-tables-only {SANITIZERS[sanitizer][1]}",
+        "CMAKE_CXX_FLAGS": f"{flags} {SANITIZERS[sanitizer][1]}",
         "CMAKE_EXE_LINKER_FLAGS": linking,
         "CMAKE_MODULE_LINKER_FLAGS": linking,
         "SCENE_TESTS": "ON",

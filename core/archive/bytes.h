@@ -33,7 +33,8 @@ class ByteReader {
   template <class Number>
   Number number() {
     Number value{};
-    std::memcpy(&value, take(1, sizeof value).data(), sizeof value);
+    const std::string_view bytes = take(1, sizeof value);
+    std::memcpy(&value, bytes.data(), bytes.size());
     return value;
   }
   uint64_t length() { return number<uint32_t>(); }

@@ -81,7 +81,7 @@ class Parser {
 Layout Layout::parse(std::string_view text) { return Parser(text).whole(); }
 
 bool Layout::has(std::string_view section) const {
-  return std::ranges::find(parts, section, &Layout::name) != parts.end();
+  return std::ranges::contains(parts, section, &Layout::name);
 }
 
 void Layout::skip(ByteReader& bytes) const {

@@ -15,7 +15,7 @@ std::string plain(const std::string& label) {
       return at < label.size() && std::isdigit(label[at], std::locale::classic());
     };
     // A mark before a number may be its sign or its point.
-    const bool parts_words = std::string_view(" \t_-.").find(label[i]) != std::string_view::npos &&
+    const bool parts_words = std::string_view(" \t_-.").contains(label[i]) &&
                              (!is_digit(i + 1) || (i > 0 && !is_digit(i - 1)));
     if (!parts_words) letters += std::tolower(label[i], std::locale::classic());
   }

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/audit/checks.h"
 #include "core/base/text.h"
 #include "core/learning/logistic.h"
@@ -121,7 +123,7 @@ void check_image_claims(const Subject& subject, Findings& findings) {
   for (const auto& [name, claimed] : scene.claims) {
     const int label = model.image_labels().number_of(name);
     if (label < 0 || !subject.query.wants(kMissingLabel, fault_score(present(label))) ||
-        std::ranges::count(given, name) > 0)
+        std::ranges::contains(given, name))
       continue;
     Finding& finding =
         findings.emplace_back(subject.finding(kMissingLabel, fault_score(present(label))));

@@ -29,7 +29,7 @@ auto row_cells(Dense& matrix, Index row) {
 // The positions of the `count` largest values, largest first, ties in order. Zero means all.
 inline std::vector<Index> largest_first(std::span<const float> values, size_t count) {
   std::vector<Index> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   const auto end =
       count == 0 || count > order.size() ? order.end() : order.begin() + static_cast<Index>(count);
   std::ranges::partial_sort(order, end, {}, [&](Index i) { return std::pair(-values[i], i); });

@@ -75,7 +75,7 @@ std::vector<std::string> Options::choices(const std::string& key,
   if (value == nullptr) return allowed;
   std::vector<std::string> chosen;
   for (const Json& item : value->is_array() ? *value : Json::array({*value})) {
-    if (!item.is_string() || std::ranges::count(allowed, item.get<std::string>()) == 0) {
+    if (!item.is_string() || !std::ranges::contains(allowed, item.get<std::string>())) {
       reject(key, *value, "a list of some of " + comma_separated(allowed));
     }
     chosen.push_back(item.get<std::string>());
@@ -87,7 +87,7 @@ std::string Options::choice(const std::string& key, const std::string& fallback,
                             const std::vector<std::string>& allowed) {
   const Json* value = find(key);
   if (value == nullptr) return fallback;
-  if (!value->is_string() || std::ranges::count(allowed, value->get<std::string>()) == 0) {
+  if (!value->is_string() || !std::ranges::contains(allowed, value->get<std::string>())) {
     reject(key, *value, "one of " + comma_separated(allowed));
   }
   return value->get<std::string>();

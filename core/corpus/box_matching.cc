@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <tuple>
 
 namespace scene {
@@ -50,8 +51,7 @@ class Matcher {
       if (taken_after_[now]) continue;
       std::vector<Candidate> near = candidates_for(now);
       std::ranges::sort(near);
-      near.resize(std::min(near.size(), kCandidatesOfBox));
-      candidates.insert(candidates.end(), near.begin(), near.end());
+      candidates.append_range(near | std::views::take(kCandidatesOfBox));
       job.checkpoint();
     }
     std::ranges::sort(candidates);

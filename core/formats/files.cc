@@ -86,7 +86,7 @@ std::string read_opening(const fs::path& file, size_t at_most) {
 
 std::string read_text(const fs::path& file) {
   std::string text = read_bytes(file, limits::kAnnotationFileBytes);
-  if (!is_utf8(text) || text.find('\0') != std::string::npos) {
+  if (!is_utf8(text) || text.contains('\0')) {
     fail("'", file.string(), "' is not UTF-8 text; save it as UTF-8");
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
@@ -148,10 +148,6 @@ double parse_coordinate(std::string_view text, std::string_view what) {
   return *number;
 }
 
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 bool equal_but_for_case(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, {}, lower_letter, lower_letter);
 }
@@ -173,7 +169,7 @@ bool is_picture(const fs::path& file) {
   // The last three cannot be decoded. They are listed so that this is reported for each file.
   constexpr std::array kExtensions{".jpg",  ".jpeg", ".jfif", ".mpo",  ".png",  ".bmp", ".tif",
                                    ".tiff", ".webp", ".gif",  ".heic", ".avif", ".dng"};
-  return std::ranges::count(kExtensions, lower_case(std::string(extension_of(file)))) > 0;
+  return std::ranges::contains(kExtensions, lower_case(std::string(extension_of(file))));
 }
 
 bool is_below(const fs::path& path, const fs::path& folder) {
@@ -191,7 +187,7 @@ std::string name_below(const fs::path& file, const fs::path& folder) {
   const std::string& whole = file.native();
   const size_t start = folder.native().size() + 1;
   const bool is_plainly_below = whole.size() > start && whole.starts_with(folder.native()) &&
-                                whole[start - 1] == '/' && !contains(whole, "//");
+                                whole[start - 1] == '/' && !whole.contains("//");
   std::string name =
       is_plainly_below ? whole.substr(start) : file.lexically_relative(folder).generic_string();
   if (!is_utf8(name))

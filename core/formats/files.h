@@ -48,7 +48,6 @@ std::optional<double> parse_number(std::string_view text);
 // The same with a point or a comma for the decimals. Fails, saying what it is for, on anything else
 // and on a number too large for a coordinate.
 double parse_coordinate(std::string_view text, std::string_view what);
-bool contains(std::string_view text, std::string_view part);
 bool equal_but_for_case(std::string_view a, std::string_view b);
 
 // Views into the path, which spare the making of another.

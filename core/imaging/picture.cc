@@ -75,9 +75,9 @@ Picture decode_jpeg(std::string_view bytes, int64_t enough_pixels) {
   const auto check = [&](int status) {
     const std::string_view message = tjGetErrorStr2(decoder.get());
     // Of the warnings, only these mean that part of the picture is missing or garbled.
-    const bool lost_data = message.starts_with("Premature end") ||
-                           (message.starts_with("Corrupt JPEG") &&
-                            message.find("extraneous bytes") == std::string_view::npos);
+    const bool lost_data =
+        message.starts_with("Premature end") ||
+        (message.starts_with("Corrupt JPEG") && !message.contains("extraneous bytes"));
     if (status != 0 && (tjGetErrorCode(decoder.get()) == TJERR_FATAL || lost_data)) fail(message);
   };
   int width = 0;

@@ -51,7 +51,7 @@ std::vector<Edge> sorted_edges(const cv::Mat_<cv::Vec3b>& picture) {
 cv::Mat_<int> segment(const cv::Mat_<cv::Vec3b>& picture, float scale, int least_pixels) {
   const std::vector<Edge> edges = sorted_edges(picture);
   std::vector<int> parent(picture.total());
-  std::iota(parent.begin(), parent.end(), 0);
+  std::ranges::iota(parent, 0);
   std::vector<int> sizes(parent.size(), 1);
   // The heaviest edge that each segment would still be joined across.
   std::vector<float> tolerance(parent.size(), scale);

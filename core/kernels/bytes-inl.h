@@ -55,7 +55,7 @@ HWY_INLINE Vector open_run(Vector sum) { return sum; }
 
 HWY_INLINE Vector add_to_run(Vector run, Vector a, Vector b) {
 #if HWY_TARGET == HWY_AVX3_DL
-  // In assembly, because GCC 12 copies the sum before and after the intrinsic.
+  // In assembly, because Highway 1.0 compiles this target without the intrinsic.
   asm("vpdpbusd %2, %1, %0" : "+v"(run.raw) : "v"(a.raw), "v"(b.raw));
 #else
   const Vector byte = hn::Set(Words(), 0xFF);

@@ -38,7 +38,7 @@ struct Depths {
   void take_all(size_t depth) {
     static constexpr auto kAll = [] {
       std::array<uint8_t, kPanelDepth> all{};
-      std::iota(all.begin(), all.end(), 0);
+      std::ranges::iota(all, 0);
       return all;
     }();
     places = kAll;

@@ -1,5 +1,7 @@
 #include "core/learning/linear.h"
 
+#include <numeric>
+
 #include "core/base/hash.h"
 #include "core/base/random.h"
 #include "core/kernels/elementwise.h"
@@ -21,7 +23,7 @@ Row fit_one_svm(const Matrix& inputs, const Row& norms, const Row& present, floa
   float& bias = cells(fitted).back();
   Row duals = Row::Zero(inputs.rows());
   std::vector<Index> order(inputs.rows());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   float worst = kTolerance;
   for (int epoch = 0; epoch < kEpochs && worst >= kTolerance; ++epoch) {
     worst = 0;

@@ -14,8 +14,8 @@ namespace fs = std::filesystem;
 // A layout declares such folders by their names. Any other, such as a class's, comes and goes.
 bool is_part_of_layout(const fs::path& name) {
   constexpr std::array kNames{"labels", "annotations", "masks", "segmentationclass"};
-  return std::ranges::count(kNames, formats::lower_case(name.string())) > 0 ||
-         std::ranges::count(formats::kPictureFolders, name.string()) > 0 ||
+  return std::ranges::contains(kNames, formats::lower_case(name.string())) ||
+         std::ranges::contains(formats::kPictureFolders, name.string()) ||
          !formats::split_in_folders(name).empty();
 }
 
@@ -56,8 +56,7 @@ Folders::Folders(const fs::path& origin)
 
 std::string Folders::remembered_path(const fs::path& file) const {
   const std::string& whole = file.native();
-  if (whole.starts_with(prefix_) && !formats::contains(whole, "/."))
-    return whole.substr(prefix_.size());
+  if (whole.starts_with(prefix_) && !whole.contains("/.")) return whole.substr(prefix_.size());
   // A sibling of the folder moves with it too, as COCO's pictures do with its annotations.
   const fs::path normal = file.lexically_normal();
   return (formats::is_below(normal, root_.parent_path()) ? normal.lexically_relative(root_)

@@ -26,7 +26,7 @@ class Witnesses {
     for (auto [entry, end] = images_by_label_.equal_range(label_id); entry != end; ++entry) {
       const auto image = by_id_.find(entry->second);
       if (image == by_id_.end()) continue;
-      lead += std::ranges::count(image->second->objects, name, &formats::DatasetObject::label) > 0
+      lead += std::ranges::contains(image->second->objects, name, &formats::DatasetObject::label)
                   ? 1
                   : -1;
     }

@@ -40,7 +40,7 @@ uint64_t content_of(const DatasetObject& object) {
 // The same contents, each with its count. Returns the objects' positions in order of key.
 std::vector<size_t> number_in_turn(std::vector<ObjectMatch::Keys>& keys) {
   std::vector<size_t> order(keys.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](size_t index) { return std::pair(keys[index].now, index); });
   for (size_t place = 1; place < order.size(); ++place) {
     const uint64_t before = keys[order[place - 1]].now;

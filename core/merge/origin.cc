@@ -89,7 +89,7 @@ std::vector<Origin> recognise_origins(const std::vector<Dataset>& datasets,
     auto known = std::ranges::find(all, path, &KnownOrigin::path);
     if (known == all.end()) {
       known = std::ranges::find_if(all, [&](const KnownOrigin& other) {
-        return std::ranges::count(origins, other.digest, &Origin::digest) == 0 &&
+        return !std::ranges::contains(origins, other.digest, &Origin::digest) &&
                is_gone(other, source) && has_moved_here(other, dataset, source, memory, job);
       });
     }
@@ -101,7 +101,7 @@ std::vector<Origin> recognise_origins(const std::vector<Dataset>& datasets,
       continue;
     }
     // A data set that was here before has taken that digest along.
-    while (std::ranges::count(all, origin.digest, &KnownOrigin::digest) > 0)
+    while (std::ranges::contains(all, origin.digest, &KnownOrigin::digest))
       origin.digest = hash_of(origin.digest);
   }
   return origins;

@@ -21,7 +21,7 @@ std::vector<Folders> folders_of(const std::vector<Dataset>& datasets) {
 }
 
 bool is_in_missing_split(const Dataset& dataset, const KnownImage& known) {
-  return std::ranges::count(dataset.missing_splits, known.split) > 0;
+  return std::ranges::contains(dataset.missing_splits, known.split);
 }
 
 }  // namespace

@@ -80,7 +80,7 @@ std::vector<size_t> turns_of(std::span<const Finding* const> findings) {
   // A label takes in others before it is merged itself.
   std::map<std::string, int> depths = merge_depths(findings);
   std::vector<size_t> order(findings.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](size_t index) {
     return std::pair(action_for(*findings[index]), depths[findings[index]->label]);
   });

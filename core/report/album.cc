@@ -1,5 +1,7 @@
 #include "core/report/album.h"
 
+#include <algorithm>
+
 #include <leptonica/allheaders.h>
 
 #include "core/base/error.h"
@@ -47,7 +49,7 @@ Json whole_view(const ImageScenes& image, Canvas canvas, int side,
   for (const Scene& scene : image) {
     for (const Region& region : scene.regions) {
       const bool is_context = !region.label.empty() && boxes.size() < kMostBoxes;
-      if (side == kSceneSide && (is_context || std::ranges::count(wanted, region.id) > 0))
+      if (side == kSceneSide && (is_context || std::ranges::contains(wanted, region.id)))
         boxes.push_back(outline(region, canvas.shown()));
     }
   }

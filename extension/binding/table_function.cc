@@ -104,7 +104,7 @@ bool plan_query(const Registration& registration, sqlite3_index_info* info) {
       continue;
     }
     if (!is_argument &&
-        (std::ranges::count(registration.function.keys, registration.column_name(column)) == 0 ||
+        (!std::ranges::contains(registration.function.keys, registration.column_name(column)) ||
          sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") != 0)) {
       continue;
     }

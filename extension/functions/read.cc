@@ -55,7 +55,7 @@ std::vector<std::filesystem::path> imported_files(sqlite3* db) {
     const size_t end = origin.find(".json#");
     const std::filesystem::path file =
         end == std::string::npos ? origin : origin.substr(0, end) + ".json";
-    if (std::ranges::count(files, file) == 0) files.push_back(file);
+    if (!std::ranges::contains(files, file)) files.push_back(file);
   }
   return files;
 }

@@ -20,9 +20,7 @@ std::string writing_statement(sqlite3* db) {
 
 }  // namespace
 
-bool is_running_an_import(sqlite3* db) {
-  return formats::contains(writing_statement(db), "scene_import");
-}
+bool is_running_an_import(sqlite3* db) { return writing_statement(db).contains("scene_import"); }
 
 bool is_running_a_plain_import(sqlite3* db) {
   constexpr std::string_view kOpening = "insert into scene_import select * from scene_read(";

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "extension/binding/statement.h"
 
 namespace scene::sql {

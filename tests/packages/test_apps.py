@@ -9,7 +9,7 @@ from programs import BUILD, run
 from support import ROOT, connect, load, objects, one
 
 C_PROJECT = """
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(host LANGUAGES C)
 find_package(scene REQUIRED)
 add_executable(host static_host.c)

@@ -1,5 +1,7 @@
 #include "core/features/groups/backdrops.h"
 
+#include <algorithm>
+
 #include "core/base/hash.h"
 #include "core/corpus/frame.h"
 
@@ -61,7 +63,7 @@ Sharing sharing_of(std::span<const Subject> subjects, const Cells& differing,
   size_t doubtful = 0;
   for (const Subject& subject : subjects) {
     const size_t changed = (subject.cells & differing).count();
-    if (std::ranges::count(others, subject.label, &Subject::label) > 0) {
+    if (std::ranges::contains(others, subject.label, &Subject::label)) {
       sure += 2 * changed <= subject.cells.count() ? 1 : 0;
     } else {
       doubtful += changed == 0 ? 1 : 0;

@@ -72,7 +72,7 @@ std::vector<uint32_t> outwards(uint32_t start, std::span<const std::vector<uint3
 
 std::vector<uint32_t> connect(size_t pictures, std::span<const Link> links) {
   std::vector<uint32_t> first_of(pictures);
-  std::iota(first_of.begin(), first_of.end(), 0);
+  std::ranges::iota(first_of, 0);
   const auto first = [&](uint32_t picture) {
     while (first_of[picture] != picture) picture = first_of[picture] = first_of[first_of[picture]];
     return picture;

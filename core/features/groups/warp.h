@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include <Eigen/Geometry>
 #include <opencv2/core/mat.hpp>
 

@@ -9,7 +9,7 @@ namespace {
 // The distinct points from left to right, each with the first number that it had.
 struct Sweep {
   explicit Sweep(std::span<const Point> all) : numbers(all.size()) {
-    std::iota(numbers.begin(), numbers.end(), 0);
+    std::ranges::iota(numbers, 0);
     const auto point_of = [&](int32_t number) { return all[number]; };
     std::ranges::stable_sort(numbers, {}, point_of);
     numbers.erase(std::ranges::unique(numbers, {}, point_of).begin(), numbers.end());

@@ -1,5 +1,7 @@
 #include "core/features/words/word_tree.h"
 
+#include <numeric>
+
 #include "core/archive/archive.h"
 #include "core/base/hash.h"
 
@@ -29,7 +31,7 @@ std::vector<int32_t> descend(const Branches& branches, const ByteMatrix& rows, J
   std::vector<int32_t> words(rows.rows());
   std::vector<std::vector<Index>> arrivals(branches.size());
   arrivals[0].resize(rows.rows());
-  std::iota(arrivals[0].begin(), arrivals[0].end(), 0);
+  std::ranges::iota(arrivals[0], 0);
   ByteMatrix gathered;
   for (size_t node = 0; node < branches.size(); ++node) {
     const std::vector<Index> arrived = std::move(arrivals[node]);

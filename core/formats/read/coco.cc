@@ -11,7 +11,7 @@ bool is_json(const fs::path& file) { return has_extension(file, ".json"); }
 
 bool is_coco_dataset(const fs::path& file) {
   const std::string opening = json_opening(file, 1 << 20);
-  const auto has = [&](std::string_view key) { return contains(opening, key); };
+  const auto has = [&](std::string_view key) { return opening.contains(key); };
   return !opens_a_list(opening) &&
          ((has("\"images\"") && (has("\"file_name\"") || has("\"coco_url\""))) ||
           (has("\"annotations\"") && has("\"image_id\"")) ||
@@ -20,8 +20,7 @@ bool is_coco_dataset(const fs::path& file) {
 
 bool is_coco_results(const fs::path& file) {
   const std::string opening = json_opening(file);
-  return opens_a_list(opening) && contains(opening, "\"image_id\"") &&
-         contains(opening, "\"score\"");
+  return opens_a_list(opening) && opening.contains("\"image_id\"") && opening.contains("\"score\"");
 }
 
 // The one among the files that lists every image of the results. If several do, the split decides.

@@ -13,7 +13,7 @@ CountFile::CountFile(const std::string& path, const std::string& format,
                      const std::optional<std::string>& vocabulary)
     : path_(path), text_(read_text(path)) {
   // Only LDA-C has colons.
-  is_uci_ = format == "auto" ? text_.find(':') == std::string::npos : format == "uci";
+  is_uci_ = format == "auto" ? !text_.contains(':') : format == "uci";
   if (trimmed(text_).empty()) fail("'", path, "' is empty");
   if (is_uci_) read_header();
   if (!vocabulary) return;

@@ -23,7 +23,7 @@ std::map<std::string, std::string> class_descriptions(const fs::path& folder) {
   for (const fs::path& file : fs::directory_iterator(folder)) {
     const std::string name = file.filename().string();
     if (name.starts_with('.') || !is_table(file) ||
-        !(contains(name, "class-descriptions") || name == "classes.csv"))
+        !(name.contains("class-descriptions") || name == "classes.csv"))
       continue;
     const std::string text = read_text(file);
     CsvRows rows(text, ',');
@@ -228,7 +228,7 @@ class TableReader {
     Json attributes = attributes_in(kAttributes);
     for (size_t column = 0; column < cells_.size(); ++column) {
       if (!cells_[column].empty() && !header_.names[column].empty() &&
-          std::ranges::count(header_.columns, static_cast<int>(column)) == 0)
+          !std::ranges::contains(header_.columns, static_cast<int>(column)))
         attributes[header_.names[column]] = attribute_value(text_in_cell(cells_[column]));
     }
     object.attributes = attributes_text(attributes);

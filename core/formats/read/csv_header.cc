@@ -37,7 +37,8 @@ constexpr std::array<std::string_view, CsvHeader::kRoles> kNames{
 // Without case, punctuation or a unit in brackets.
 std::string plain_name(const std::string& name) {
   std::string plain = lower_case(name.substr(0, name.find_first_of("([")));
-  std::erase_if(plain, [](char letter) { return contains(" _-.#*:\t\r\n", {&letter, 1}); });
+  std::erase_if(plain,
+                [](char letter) { return std::string_view(" _-.#*:\t\r\n").contains(letter); });
   return plain;
 }
 
@@ -109,7 +110,7 @@ std::vector<CsvHeader::Role> CsvHeader::box_roles() const {
     if (std::ranges::all_of(roles, [this](Role role) { return has(role); })) return roles;
   }
   const auto speaks_of_box = [](const std::string& name) {
-    return contains(plain_name(name), "box");
+    return plain_name(name).contains("box");
   };
   if (has_coordinates() || std::ranges::any_of(names, speaks_of_box)) {
     fail(

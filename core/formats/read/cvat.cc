@@ -138,8 +138,8 @@ Dataset read_file(const fs::path& file, Job& job) {
 
 bool is_cvat(const fs::path& file) {
   const std::string opening = xml_opening(file);
-  return contains(opening, "<annotations") &&
-         (contains(opening, "<meta") || contains(opening, "<image "));
+  return opening.contains("<annotations") &&
+         (opening.contains("<meta") || opening.contains("<image "));
 }
 
 }  // namespace

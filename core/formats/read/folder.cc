@@ -41,7 +41,7 @@ std::vector<Dataset> read_folder(const Input& input, const std::vector<fs::path>
       const bool may_be_split = image.split.empty() && holds_splits.contains(parent);
       if (may_be_split && !split_in_folders(folder).empty()) {
         image.split = split_in_folders(folder);
-      } else if (std::ranges::count(kPictureFolders, folder.string()) == 0) {
+      } else if (!std::ranges::contains(kPictureFolders, folder.string())) {
         image.objects.emplace_back().label = folder.string();
       }
       parent /= folder;
@@ -54,7 +54,7 @@ std::vector<Dataset> read_folder(const Input& input, const std::vector<fs::path>
 bool may_hold_annotations(const fs::path& file) {
   constexpr std::array kExtensions{".json", ".jsonl", ".xml", ".csv", ".tsv", ".yaml", ".yml"};
   const std::string folder = lower_case(file.parent_path().filename().string());
-  return std::ranges::count(kExtensions, lower_case(file.extension().string())) > 0 ||
+  return std::ranges::contains(kExtensions, lower_case(file.extension().string())) ||
          folder == "masks" || folder == "annotations" || folder == "labels" ||
          (has_extension(file, ".txt") && fs::exists(fs::path(file).replace_extension(".jpg")));
 }

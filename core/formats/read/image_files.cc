@@ -10,7 +10,7 @@ namespace {
 
 bool is_annotations_name(const fs::path& folder) {
   constexpr std::array kNames{"annotations", "annotation", "annots", "labels", "xml", "xmls"};
-  return std::ranges::count(kNames, lower_case(folder.filename().string())) > 0;
+  return std::ranges::contains(kNames, lower_case(folder.filename().string()));
 }
 
 class ImagePlacer {
@@ -48,7 +48,7 @@ class ImagePlacer {
   fs::path subfolders(const fs::path& file) const {
     fs::path kept;
     for (const fs::path& part : file.lexically_relative(input_.folder).parent_path()) {
-      if (!is_annotations_name(part) && std::ranges::count(kPictureFolders, part.string()) == 0)
+      if (!is_annotations_name(part) && !std::ranges::contains(kPictureFolders, part.string()))
         kept /= part;
     }
     return kept;

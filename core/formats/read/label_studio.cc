@@ -29,7 +29,7 @@ fs::path name_at(std::string_view address) {
   if (const size_t at = address.find(kLocalFile); at != std::string_view::npos)
     return portable_path(percent_decoded(address.substr(at + kLocalFile.size())));
   const fs::path path = portable_path(percent_decoded(address.substr(0, address.find('?'))));
-  return contains(address, "/data/upload/") ? path.filename() : path;
+  return address.contains("/data/upload/") ? path.filename() : path;
 }
 
 // The key is the project's choice.
@@ -225,8 +225,8 @@ Dataset read_file(const fs::path& file, Job& job) {
 bool is_label_studio(const fs::path& file) {
   const std::string opening = json_opening(file);
   return opens_a_list(opening) &&
-         (contains(opening, "\"original_width\"") || contains(opening, "\"from_name\"") ||
-          (contains(opening, "\"data\"") && contains(opening, "\"annotations\"")));
+         (opening.contains("\"original_width\"") || opening.contains("\"from_name\"") ||
+          (opening.contains("\"data\"") && opening.contains("\"annotations\"")));
 }
 
 }  // namespace

@@ -145,8 +145,8 @@ std::optional<DatasetImage> read_file(const fs::path& file) {
 bool is_labelme_json(const fs::path& file) {
   const std::string opening = json_opening(file);
   return !opens_a_list(opening) &&
-         (contains(opening, "\"imagePath\"") || contains(opening, "\"imageData\"") ||
-          (contains(opening, "\"shapes\"") && contains(opening, "\"points\"")));
+         (opening.contains("\"imagePath\"") || opening.contains("\"imageData\"") ||
+          (opening.contains("\"shapes\"") && opening.contains("\"points\"")));
 }
 
 }  // namespace

@@ -39,9 +39,8 @@ std::optional<DatasetImage> read_file(const fs::path& file) {
 
 bool is_labelme_xml(const fs::path& file) {
   const std::string opening = xml_opening(file);
-  return contains(opening, "<annotation") && !contains(opening, "<bndbox") &&
-         (contains(opening, "<imagesize") || contains(opening, "<pt>") ||
-          contains(opening, "<segm>"));
+  return opening.contains("<annotation") && !opening.contains("<bndbox") &&
+         (opening.contains("<imagesize") || opening.contains("<pt>") || opening.contains("<segm>"));
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ void keep_images_apart(std::vector<Dataset>& datasets, const fs::path& folder) {
       if (image.picture.empty() || earlier->picture.empty() || image.picture == earlier->picture) {
         std::vector<std::string> files;
         for (const Dataset& other : datasets) {
-          if (std::ranges::count(other.images, image.name, &DatasetImage::name) > 0) {
+          if (std::ranges::contains(other.images, image.name, &DatasetImage::name)) {
             files.push_back(name_below(other.origin, folder));
           }
         }

@@ -61,7 +61,7 @@ class SplitLists {
       const std::string name = name_below(fs::path(list).replace_extension(), folder);
       const std::string usual = split_in_folders(name);
       // A list such as cat_train is of one class, and CVAT writes default for no split.
-      const bool of_class = usual.empty() && contains(name, "_") &&
+      const bool of_class = usual.empty() && name.contains("_") &&
                             (!split_in_name(name).empty() || name.ends_with("trainval"));
       if (!has_extension(list, ".txt") || of_class || name == "default") continue;
       const std::string text = read_text(list);
@@ -105,8 +105,8 @@ std::vector<Dataset> read_voc(const Input& input, const std::vector<fs::path>& /
 
 bool is_voc(const fs::path& file) {
   const std::string opening = xml_opening(file);
-  return (contains(opening, "<bndbox") || contains(opening, "<size>")) &&
-         !contains(opening, "<annotations") && contains(opening, "<annotation");
+  return (opening.contains("<bndbox") || opening.contains("<size>")) &&
+         !opening.contains("<annotations") && opening.contains("<annotation");
 }
 
 bool is_xml(const fs::path& file) { return has_extension(file, ".xml"); }

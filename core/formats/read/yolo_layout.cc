@@ -53,8 +53,8 @@ bool starts_like_a_row(const fs::path& file) {
 bool declares_dataset(const fs::path& file) {
   if (!is_yaml(file)) return false;
   const std::string text = lower_case(read_opening(file, 1 << 20));
-  return contains(text, "names") &&
-         (contains(text, "train") || contains(text, "val") || file.stem() == "data");
+  return text.contains("names") &&
+         (text.contains("train") || text.contains("val") || file.stem() == "data");
 }
 
 // Those that share a key.
@@ -198,8 +198,7 @@ class LayoutFinder {
   void assign_listed_splits(const std::map<std::string, Files>& keys) {
     for (const auto& [path, split] : listed_pictures_) {
       std::string key = key_of(path);
-      while (!keys.contains(key) && key.find('/') != std::string::npos)
-        key.erase(0, key.find('/') + 1);
+      while (!keys.contains(key) && key.contains('/')) key.erase(0, key.find('/') + 1);
       if (keys.contains(key)) {
         splits_by_key_[key].push_back(split);
       } else {
@@ -244,8 +243,7 @@ class LayoutFinder {
       const std::set<std::string>& namesakes = keys_by_stem[file.stem().string()];
       if (!namesakes.contains(key) && namesakes.size() == 1 &&
           groups[*namesakes.begin()].pictures.empty() &&
-          (key.find('/') == std::string::npos ||
-           namesakes.begin()->find('/') == std::string::npos)) {
+          (!key.contains('/') || !namesakes.begin()->contains('/'))) {
         key = *namesakes.begin();
       }
       groups[key].pictures.push_back(file);

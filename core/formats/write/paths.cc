@@ -23,7 +23,7 @@ std::string safe_part(std::string part) {
   constexpr size_t kLongest = 230;
   const auto is_unsafe = [](char letter) {
     return static_cast<unsigned char>(letter) < ' ' ||
-           formats::contains("/\\:*?\"<>|\x7F", {&letter, 1});
+           std::string_view("/\\:*?\"<>|\x7F").contains(letter);
   };
   std::ranges::replace_if(part, is_unsafe, '_');
   if (part.size() > kLongest) {
@@ -41,7 +41,7 @@ std::string safe_part(std::string part) {
 
 bool tells_pictures_from_labels(const std::string& folder) {
   constexpr std::array kNames{"images", "jpegimages", "labels", "annotations"};
-  return std::ranges::count(kNames, lower_case(folder)) > 0;
+  return std::ranges::contains(kNames, lower_case(folder));
 }
 
 }  // namespace

@@ -120,7 +120,7 @@ void add_spaces(const std::vector<std::string>& names, std::span<SceneFeatures> 
 SceneFeatures Extractor::extract(const Scene& scene, const SceneContent& content, Job& job) const {
   SceneFeatures features = raw_features(*this, scene, content, job);
   std::erase_if(features.spaces, [this](const auto& entry) {
-    return std::ranges::count(spaces, entry.first, &Space::name) == 0;
+    return !std::ranges::contains(spaces, entry.first, &Space::name);
   });
   for (const Space& space : spaces) project(space, features);
   return features;
@@ -128,7 +128,7 @@ SceneFeatures Extractor::extract(const Scene& scene, const SceneContent& content
 
 Viewer Extractor::viewer(uint64_t key) const {
   if (!backbone.empty()) return backbone::viewer_of(backbone.embedder());
-  if (std::ranges::count(spaces, spaces::kImage, &Space::name) == 0)
+  if (!std::ranges::contains(spaces, spaces::kImage, &Space::name))
     fail(
         "the model cannot compare looks: it was trained without pictures, or as the paper's "
         "preset");
@@ -181,7 +181,7 @@ std::vector<SceneFeatures> learn_spaces(
     size_t vector_spaces = 0;
     for (const auto& [name, size] : sample_sizes) {
       vector_spaces += name.starts_with(spaces::kVectorPrefix) ? 1 : 0;
-      if (std::ranges::count(extractor.spaces, name, &Extractor::Space::name) == 0 &&
+      if (!std::ranges::contains(extractor.spaces, name, &Extractor::Space::name) &&
           (size >= kSampleRegions || end == scenes.size())) {
         ready.push_back(name);
       }

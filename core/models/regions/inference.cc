@@ -17,7 +17,8 @@ void take_step(const RegionModel& model, Step step, SceneState& scene, Posterior
                             : probabilities(ratios, model.log_prior);
   }
   add_earlier_terms(model, step, scene, terms);
-  const Matrix& found = conclude(model, step, stage.pool.combine(terms), scene);
+  const Matrix pooled = stage.pool.combine(terms);
+  const Matrix& found = conclude(model, step, pooled, scene);
   if (step.kind == Step::kAppearance) posterior.appearance = found;
   if (step.is_final) posterior.joint = found;
 }

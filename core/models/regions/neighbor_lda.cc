@@ -136,7 +136,7 @@ std::vector<Neighborhood> NeighborLda::nearest(const SceneState& scene, int want
   constexpr Index kBlockRegions = 64;
   const SpaceRows& values = scene.features.spaces.at(space);
   std::vector<Neighborhood> all(scene.regions());
-  if (members.empty() || std::ranges::count(values.present, true) == 0) return all;
+  if (members.empty() || !std::ranges::contains(values.present, true)) return all;
   const ByteMatrix queries = points_of(values.rows);
   require_intact(queries.cols() == points.points.cols(), "a space's dimension");
   kernels::PointRange own_fold;

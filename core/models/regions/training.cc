@@ -54,7 +54,7 @@ const std::vector<std::string> kLearntTerms{"nnlda", "region_network", "surround
                                             "pam",   "context_network"};
 
 bool is_among(std::span<const std::string> families, const std::string& term) {
-  return std::ranges::count(families, term.substr(0, term.find(':'))) > 0;
+  return std::ranges::contains(families, term.substr(0, term.find(':')));
 }
 
 // How much more the term says for the true labels than for labels drawn from the prior.

@@ -1,5 +1,7 @@
 #include "core/models/tagger/dictionary.h"
 
+#include <numeric>
+
 #include "core/archive/archive.h"
 #include "core/kernels/elementwise.h"
 #include "core/kernels/products.h"
@@ -13,7 +15,7 @@ using counts::CountMatrix;
 
 counts::Names first_numbers(size_t count) {
   counts::Names names{std::vector<int64_t>(count), {}};
-  std::iota(names.numbers.begin(), names.numbers.end(), 0);
+  std::ranges::iota(names.numbers, 0);
   return names;
 }
 

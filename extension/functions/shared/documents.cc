@@ -1,5 +1,6 @@
 #include "extension/functions/shared/documents.h"
 
+#include <numeric>
 #include <utility>
 
 #include "core/models/counts/evaluation.h"
@@ -83,12 +84,12 @@ std::vector<Index> places_of(const counts::Names& names, const Keys& keys) {
   const auto listed = keys.find("doc");
   if (listed == keys.end()) {
     places.resize(names.size());
-    std::iota(places.begin(), places.end(), 0);
+    std::ranges::iota(places, 0);
     return places;
   }
   if (!listed->second.matches_text_exactly()) {
     places.resize(names.texts.size());
-    std::iota(places.begin(), places.end(), std::ssize(names.numbers));
+    std::ranges::iota(places, std::ssize(names.numbers));
   }
   for (Value value : listed->second.values) {
     if (const auto* real = std::get_if<double>(&value)) value = whole_or_real(*real);
