@@ -76,12 +76,12 @@ class Shortlist {
     if (keys_.size() >= 2 * count_) trim();
   }
 
-  std::vector<Neighbor> finish(int32_t query_norm) {
+  std::vector<Neighbor> finish() {
     if (keys_.size() > count_) trim();
     std::ranges::sort(keys_);
     std::vector<Neighbor> found(keys_.size());
     for (size_t i = 0; i < found.size(); ++i) {
-      found[i] = {score_of(keys_[i]) + query_norm, static_cast<int32_t>(keys_[i] & (kSpan - 1))};
+      found[i] = {score_of(keys_[i]), static_cast<int32_t>(keys_[i] & (kSpan - 1))};
     }
     return found;
   }
@@ -187,6 +187,7 @@ void find_nearest(const PointIndex& index, std::span<const uint8_t> queries,
   }
 }
 
+// Each distance still lacks its query's squared norm.
 void find_neighbors(const PointIndex& index, std::span<const uint8_t> queries, size_t count,
                     PointRange skipped, std::span<std::vector<Neighbor>> neighbors) {
   for (size_t query = 0; query < neighbors.size(); query += kTileQueries) {
@@ -196,11 +197,7 @@ void find_neighbors(const PointIndex& index, std::span<const uint8_t> queries, s
     while (lists.size() < kTileQueries) lists.emplace_back(count);
     scan(index, tile, {0, skipped.begin}, lists);
     scan(index, tile, {skipped.end, index.size()}, lists);
-    for (size_t q = 0; q < tile.count; ++q) {
-      const uint8_t* row = tile.rows[q];
-      neighbors[query + q] =
-          lists[q].finish(std::inner_product(row, row + index.dimension(), row, 0));
-    }
+    for (size_t q = 0; q < tile.count; ++q) neighbors[query + q] = lists[q].finish();
   }
 }
 
@@ -243,6 +240,13 @@ std::vector<std::vector<Neighbor>> PointIndex::neighbors(std::span<const uint8_t
                                                          size_t count, PointRange skipped) const {
   std::vector<std::vector<Neighbor>> found(queries.size() / dimension_);
   if (count > 0) HWY_DYNAMIC_DISPATCH(find_neighbors)(*this, queries, count, skipped, found);
+  // Not in the kernel, where GCC would sum it with AVX-VNNI: Highway 1.0 allows that for AVX3_DL,
+  // but Ice Lake and Zen 4 lack it.
+  for (size_t query = 0; query < found.size(); ++query) {
+    const uint8_t* row = &queries[query * dimension_];
+    const int32_t norm = std::inner_product(row, row + dimension_, row, 0);
+    for (Neighbor& neighbor : found[query]) neighbor.squared_distance += norm;
+  }
   return found;
 }
 

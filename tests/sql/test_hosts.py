@@ -22,6 +22,12 @@ def test_only_the_entry_points_are_exported():
     assert exported == ["sqlite3_scene_init", "sqlite3_scene_restricted_init"]
 
 
+def test_no_kernel_needs_avx_vnni():
+    """Highway 1.0 lets the compiler use it in code that also runs where it is missing."""
+    command = ["objdump", "--disassemble", "--no-show-raw-insn", "--no-addresses", LIBRARY]
+    assert subprocess.check_output(command).count(b"{vex} vpdp") == 0
+
+
 @pytest.mark.parametrize(
     "call",
     [
