@@ -130,7 +130,7 @@ HWY_INLINE std::pair<float, float> range_of(const float* values, size_t count) {
 // Of the values of a right factor that one half of a word sums in a run, the positive ones and the
 // negative ones each add up to at most this many steps. Rounding may add half a step to each.
 constexpr size_t kRunDepth = ByteColumns::kRunDepth;
-constexpr float kRunSteps = (INT16_MAX / 127) - (kRunDepth / 4);
+constexpr int kRunSteps = (INT16_MAX / 127) - (kRunDepth / 4);
 
 // For each lane, the least scale at which values from value(0) to value(depth - 1) fit bytes, and
 // their runs the halves of a word.

@@ -47,9 +47,10 @@ LabelMatch match_labels(const formats::Dataset& dataset, size_t index, const Kno
   for (const KnownLabel& label : known) old_names.insert(label.name);
   std::unordered_set<std::string_view> names;
   std::map<int64_t, const std::string*> new_name_of_number;
-  for (const auto& [name, number, attributes] : dataset.labels) {
-    if (names.insert(name).second && number && !old_names.contains(name))
-      new_name_of_number.emplace(*number, &name);
+  for (const auto& label : dataset.labels) {
+    const bool is_new = names.insert(label.name).second && !old_names.contains(label.name);
+    if (const auto number = label.number; is_new && number)
+      new_name_of_number.emplace(*number, &label.name);
   }
   for (const DatasetImage& image : dataset.images) {
     for (const formats::DatasetObject& object : image.objects) names.insert(object.label);

@@ -11,7 +11,6 @@ namespace scene::sql {
 namespace {
 
 using formats::DatasetImage;
-using formats::DatasetObject;
 
 // An image keeps the id that it came with, unless an earlier image of its split has it too. This
 // looks at every image, so that annotations and results agree whatever was chosen for each.

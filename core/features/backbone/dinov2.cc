@@ -66,7 +66,7 @@ void read_colours(const Json& json, Config& config) {
   config.mean = normalises ? json.value("image_mean", config.mean) : Colour{0, 0, 0};
   config.spread = normalises ? json.value("image_std", config.spread) : Colour{1, 1, 1};
   for (size_t colour = 0; colour < 3; ++colour) {
-    if (!(config.spread[colour] > 1e-3F && std::abs(config.mean[colour]) <= 1))
+    if (config.spread[colour] <= 1e-3F || std::abs(config.mean[colour]) > 1)
       fail("image_mean and image_std must be for colours from 0 to 1");
   }
 }

@@ -39,7 +39,7 @@ struct Vote {
 
 uint64_t band_mask(size_t band, size_t landmarks) {
   // More bits for more landmarks keep the buckets small.
-  const int bits = std::clamp(static_cast<int>(std::bit_width(landmarks)), 12, 26);
+  const int bits = std::clamp(std::bit_width(landmarks), 12, 26);
   Random random(band);
   uint64_t mask = 0;
   while (std::popcount(mask) < bits) {

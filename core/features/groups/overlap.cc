@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <opencv2/imgproc.hpp>
+#include <ranges>
 
 namespace scene::groups {
 namespace {
@@ -102,9 +103,7 @@ std::vector<Warp> guesses(std::span<const Landmark> first, std::span<const Landm
     }
   }
   std::ranges::stable_sort(found, std::greater(), &std::pair<size_t, Warp>::first);
-  std::vector<Warp> warps;
-  for (const auto& [support, warp] : found) warps.push_back(warp);
-  return warps;
+  return found | std::views::values | std::ranges::to<std::vector>();
 }
 
 bool is_plausible(const Warp& warp) {
