@@ -188,9 +188,13 @@ Transformer read_dinov2(const FileReader& read, Job& job) {
   constexpr const char* kWeights = "model.safetensors";
   Config config;
   std::string bytes = read(kConfig, false);
-  in_file(kConfig, [&] { read_architecture(parse_json(bytes, "it"), config); });
+  const Json architecture = parse_json(bytes, kConfig);
+  in_file(kConfig, [&] { read_architecture(architecture, config); });
   bytes = read(kColours, true);
-  if (!bytes.empty()) in_file(kColours, [&] { read_colours(parse_json(bytes, "it"), config); });
+  if (!bytes.empty()) {
+    const Json colours = parse_json(bytes, kColours);
+    in_file(kColours, [&] { read_colours(colours, config); });
+  }
   bytes = read(kWeights, false);
   Transformer network;
   in_file(kWeights, [&] { network = Converter(config, bytes).convert(job); });
