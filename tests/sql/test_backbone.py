@@ -114,7 +114,7 @@ def spoil_weights(name, values):
     ("file", "content", "cause"),
     [
         ("config.json", None, "config.json"),
-        ("config.json", b"{", "config.json: it"),
+        ("config.json", b"{", "config.json: not valid JSON"),
         ("config.json", b"[]", "config.json: "),
         ("config.json", {"model_type": "clip"}, "the architecture is 'clip'"),
         ("config.json", {"model_type": "dinov2_with_registers"}, "dinov2_with_registers"),
