@@ -9,7 +9,7 @@ from programs import BUILD, run
 from support import ROOT
 
 # What manylinux lets a wheel take from the system.
-SYSTEM = ("linux-vdso", "ld-linux", "libc.", "libm.", "libgcc_s.", "libstdc++.", "libz.")
+SYSTEM = ("linux-vdso", "ld-linux", "libc.", "libdl.", "libm.", "libgcc_s.", "libstdc++.", "libz.")
 
 
 @pytest.fixture
