@@ -140,7 +140,9 @@ class Checker {
       finding.more_image_ids.push_back(images_[pair.image].id);
       if (names.size() < kNamed) names.push_back(images_[pair.image].name);
     }
-    if (!names.empty()) finding.reason += concat("; likewise ", comma_separated(names));
+    // The rest of a leak may be mere frames, though its first pair are copies.
+    const char* rest = kind == kSplitLeak ? "; its group also leaks through " : "; likewise ";
+    if (!names.empty()) finding.reason += concat(rest, comma_separated(names));
     if (pairs.size() > kNamed + 1)
       finding.reason += concat(" and ", pairs.size() - kNamed - 1, " more");
     findings_.push_back(std::move(finding));
