@@ -25,31 +25,62 @@ class LabelledSplits {
   std::map<std::string, bool> known_;
 };
 
-void check_images(const Audit& audit, const Query& query, Findings& findings) {
+// Those that the data set marks as absent, or as not exhaustively labelled, cannot be missing.
+void drop_excused(const Scene& image, Findings& findings) {
+  std::erase_if(findings, [&](const Finding& finding) {
+    return finding.kind == kMissingLabel &&
+           (std::ranges::contains(image.excused, finding.suggestion) ||
+            std::ranges::contains(image.claims, Claim{finding.suggestion, 0}));
+  });
+}
+
+// `is_labelled` says whether somebody has been through the image.
+Findings check_image(const Audit& audit, const Query& query, const ImageScenes& image,
+                     const ImageContent& content, bool is_labelled, Judgement& judgement) {
+  Predictor& model = *audit.model;
+  const Scene& first = image.front();
   const bool of_labels = query.kinds[kWrongLabel] || query.kinds[kMissingLabel];
-  const bool of_boxes = query.kinds[kOddBox] || query.kinds[kDuplicateBox];
-  if (!of_labels && !of_boxes) return;
-  const bool judges = (of_labels || query.kinds[kOddBox]) && audit.model->why_too_small().empty();
+  if ((of_labels || query.kinds[kOddBox]) && model.why_too_small().empty())
+    judgement = model.judge(image, content);
+  Subject subject{model, image, content, query, judgement};
+  // In an image that is only tagged, no box is expected.
+  const bool has_boxes = !true_regions(image).empty();
+  const bool expects_boxes = is_labelled && (has_boxes || first.tags.empty());
+  if (model.has_critic() && first.has_pixels &&
+      ((query.kinds[kMissingLabel] && expects_boxes) ||
+       ((query.kinds[kOddBox] || query.kinds[kEmptyBox]) && has_boxes)))
+    subject.critique = model.criticise(image, content.front());
+  Findings found;
+  if (of_labels) check_labels(subject, found);
+  if (query.kinds[kOddBox] || query.kinds[kDuplicateBox]) check_boxes(subject, found, audit.job);
+  check_critique(subject, expects_boxes, found);
+  if (is_labelled && (!first.claims.empty() || !first.box_claims.empty()))
+    check_claims(subject, found, audit.job);
+  drop_excused(first, found);
+  drop_repeats(found);
+  return found;
+}
+
+void check_images(const Audit& audit, const Query& query, Findings& findings) {
+  if ((query.kinds & kOfObjects).none()) return;
   LabelledSplits splits(audit.records);
   Batches batches(audit.corpus, audit.job);
   for (std::vector<ImageScenes> batch; !(batch = batches.next()).empty();) {
-    std::vector<bool> has_claims;
+    std::vector<bool> is_labelled;
     for (const ImageScenes& image : batch) {
       const Scene& first = image.front();
-      has_claims.push_back((!first.claims.empty() || !first.box_claims.empty()) &&
-                           (!given_labels(image).empty() || splits.includes(first.split)));
+      const bool is_seen =
+          audit.model->has_critic() || !first.claims.empty() || !first.box_claims.empty();
+      is_labelled.push_back(!given_labels(image).empty() ||
+                            (is_seen && splits.includes(first.split)));
     }
     std::vector<Judgement> judgements(batch.size());
     std::vector<Findings> found(batch.size());
-    for_each_image(
-        batch, audit.corpus.loader(), audit.job, [&](size_t index, const ImageContent& content) {
-          if (judges) judgements[index] = audit.model->judge(batch[index], content);
-          const Subject subject{*audit.model, batch[index], content, query, judgements[index]};
-          if (of_labels) check_labels(subject, found[index]);
-          if (of_boxes) check_boxes(subject, found[index], audit.job);
-          if (has_claims[index]) check_claims(subject, found[index], audit.job);
-          drop_repeats(found[index]);
-        });
+    for_each_image(batch, audit.corpus.loader(), audit.job,
+                   [&](size_t index, const ImageContent& content) {
+                     found[index] = check_image(audit, query, batch[index], content,
+                                                is_labelled[index], judgements[index]);
+                   });
     for (size_t index = 0; audit.observe && index < batch.size(); ++index)
       audit.observe(batch[index], judgements[index]);
     for (Findings& of_image : found) std::ranges::move(of_image, std::back_inserter(findings));

@@ -66,7 +66,9 @@ void check_boxes(const Subject& subject, Findings& findings, Job& job) {
       if (!region.is_judged()) continue;
       check_repeats(subject, scene, boxes, place, findings);
       BoxOpinion worst = by_the_frame(region.box, frame);
-      if (worst.odd < 0.5) worst = std::ranges::max(worst, boxes[place], {}, &BoxOpinion::odd);
+      // A critic sees whether the box fits, however unusual it is.
+      if (worst.odd < 0.5 && !subject.critique)
+        worst = std::ranges::max(worst, boxes[place], {}, &BoxOpinion::odd);
       if (subject.query.wants(kOddBox, worst.odd)) {
         findings.emplace_back(subject.finding(kOddBox, worst.odd, &region)).reason =
             "the box of this " + region.label + " is " + worst.how;

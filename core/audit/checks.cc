@@ -3,7 +3,7 @@
 namespace scene::audit {
 
 bool Query::wants(Kind kind, double score) const {
-  return kinds[kind] && score >= min_score && (kind == kWrongLabel || score >= kLeastScore);
+  return wants_however_unlikely(kind, score) && (kind == kWrongLabel || score >= kLeastScore);
 }
 
 Finding Subject::finding(Kind kind, double score, const Region* region) const {
@@ -29,13 +29,25 @@ std::vector<std::pair<const Region*, LabelOpinion>> opinions_by_region(const Ima
 }
 
 void drop_repeats(Findings& findings) {
+  // Objects that lack a box are told apart by where they are.
   const auto subject_of = [](const Finding& finding) {
-    return std::tie(finding.kind, finding.region_id,
-                    finding.label.empty() ? finding.suggestion : finding.label);
+    const bool is_unboxed = finding.kind == kMissingLabel && finding.box;
+    return std::tuple(finding.kind, is_unboxed, is_unboxed ? std::nullopt : finding.region_id,
+                      is_unboxed              ? ""
+                      : finding.label.empty() ? finding.suggestion
+                                              : finding.label);
   };
   std::ranges::stable_sort(findings, std::greater(), &Finding::score);
-  std::ranges::stable_sort(findings, {}, subject_of);
-  findings.erase(std::ranges::unique(findings, {}, subject_of).begin(), findings.end());
+  std::map<decltype(subject_of({})), std::vector<Box>> kept;
+  std::erase_if(findings, [&](const Finding& finding) {
+    const auto [entry, is_new] = kept.try_emplace(subject_of(finding));
+    if (finding.kind != kMissingLabel || !finding.box) return !is_new;
+    const bool repeats = std::ranges::any_of(entry->second, [&](const Box& other) {
+      return intersection_over_union(other, *finding.box) >= 0.5;
+    });
+    if (!repeats) entry->second.push_back(*finding.box);
+    return repeats;
+  });
 }
 
 }  // namespace scene::audit

@@ -13,6 +13,8 @@ struct Subject {
   const Query& query;
   // Empty where the labels are not judged.
   const Judgement& judgement;
+  // Nothing where the model has no critic, or the image no picture.
+  std::optional<Critique> critique = {};
 
   // With the image and, if there is one, the region and its label filled in.
   Finding finding(Kind kind, double score, const Region* region = nullptr) const;
@@ -27,6 +29,8 @@ std::vector<std::pair<const Region*, LabelOpinion>> opinions_by_region(const Ima
 void check_labels(const Subject& subject, Findings& findings);
 // Odd and duplicate boxes.
 void check_boxes(const Subject& subject, Findings& findings, Job& job);
+// Boxes that the critic finds missing, drawn badly or empty.
+void check_critique(const Subject& subject, bool expects_boxes, Findings& findings);
 // Whatever is at odds with a confident claim. What has no given label is missing from the image.
 void check_claims(const Subject& subject, Findings& findings, Job& job);
 

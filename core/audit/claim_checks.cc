@@ -77,12 +77,14 @@ std::optional<Finding> dispute(const Subject& subject, const Detection& detectio
     finding.reason = covered->label + " where " + says;
   } else if (near != nullptr) {
     finding = subject.finding(kOddBox, score, near);
+    finding.box = box;
     finding.reason = concat(says, ", and its box overlaps this one by only ",
                             rounded(intersection_over_union(box, near->box)));
   } else if (explained) {
     return std::nullopt;
   } else {
     finding = subject.finding(kMissingLabel, score, detection.region);
+    finding.box = box;
     finding.suggestion = label;
     finding.reason = says + ", and no labelled box is there";
     return finding;
@@ -109,6 +111,9 @@ void check_detections(const Subject& subject, Findings& findings, Job& job) {
     }
     std::optional<Finding> finding = dispute(subject, detection, detections);
     if (finding) reported.push_back(detection.region->box);
+    // A critic that has learnt from detections has weighed this one's box already.
+    if (finding && finding->box && subject.critique && subject.model.critic_hears_detections())
+      continue;
     if (finding && subject.query.wants(finding->kind, finding->score))
       findings.push_back(std::move(*finding));
     job.checkpoint();

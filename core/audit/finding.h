@@ -7,12 +7,15 @@
 #include <string>
 #include <vector>
 
+#include "core/base/box.h"
+
 namespace scene::audit {
 
 enum Kind : uint8_t {
   kWrongLabel,
   kMissingLabel,
   kOddBox,
+  kEmptyBox,
   kDuplicateBox,
   kBadPicture,
   kDuplicateImage,
@@ -22,9 +25,11 @@ enum Kind : uint8_t {
   kKinds,
 };
 constexpr std::array<const char*, kKinds> kKindNames{
-    "wrong_label",     "missing_label", "odd_box",     "duplicate_box", "bad_picture",
-    "duplicate_image", "split_leak",    "label_alias", "unknown_label"};
+    "wrong_label", "missing_label",   "odd_box",    "empty_box",   "duplicate_box",
+    "bad_picture", "duplicate_image", "split_leak", "label_alias", "unknown_label"};
 
+// Those that one image's labels and boxes give.
+constexpr std::bitset<kKinds> kOfObjects{(1U << kBadPicture) - 1};
 // Those that need no model.
 constexpr std::bitset<kKinds> kOfPictures{1U << kBadPicture | 1U << kDuplicateImage |
                                           1U << kSplitLeak};
@@ -46,6 +51,8 @@ struct Finding {
   std::optional<int64_t> other_region_id = {};
   // The further copies or frames that it stands for.
   std::vector<int64_t> more_image_ids = {};
+  // The box to add, or to put in the region's place.
+  std::optional<Box> box = {};
 };
 using Findings = std::vector<Finding>;
 
@@ -54,7 +61,11 @@ struct Query {
   std::bitset<kKinds> kinds;
   double min_score = 0.5;
 
+  // For checks that have no end of unlikely findings, and so leave those out.
   bool wants(Kind kind, double score) const;
+  bool wants_however_unlikely(Kind kind, double score) const {
+    return kinds[kind] && score >= min_score;
+  }
 };
 
 }  // namespace scene::audit

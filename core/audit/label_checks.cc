@@ -60,7 +60,8 @@ void check_labels(const Subject& subject, Findings& findings) {
     finding.reason = concat("the tag ", finding.reason);
   }
   for (const auto [label, score] : judgement.omissions) {
-    if (!subject.query.wants(kMissingLabel, score)) continue;
+    // A critic looks for the object itself.
+    if (subject.critique || !subject.query.wants(kMissingLabel, score)) continue;
     Finding& finding = findings.emplace_back(subject.finding(kMissingLabel, score));
     finding.suggestion = model.image_labels()[label];
     finding.reason = "no " + finding.suggestion + " " + company(counts, "") +

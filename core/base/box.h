@@ -19,6 +19,13 @@ struct Box {
   Box grown(double by_x, double by_y) const {
     return {x - by_x, y - by_y, w + 2 * by_x, h + 2 * by_y};
   }
+
+  static void fields(auto& self, auto&& field) {
+    field("x", self.x);
+    field("y", self.y);
+    field("w", self.w);
+    field("h", self.h);
+  }
 };
 
 inline Box box_between(double x0, double y0, double x1, double y1) {
@@ -30,6 +37,12 @@ inline Box box_between(double x0, double y0, double x1, double y1) {
 inline double overlap(const Box& a, const Box& b) {
   return std::max(0.0, std::min(a.right(), b.right()) - std::max(a.x, b.x)) *
          std::max(0.0, std::min(a.bottom(), b.bottom()) - std::max(a.y, b.y));
+}
+
+// The part of the first box's area that lies in the second.
+inline double share_inside(const Box& a, const Box& b) {
+  const double shared = overlap(a, b);
+  return shared > 0 ? shared / a.area() : 0;
 }
 
 inline double intersection_over_union(const Box& a, const Box& b) {

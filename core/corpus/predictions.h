@@ -101,6 +101,52 @@ struct BoxOpinion {
   double shared = 0;
 };
 
+// What a model's detector thinks of one drawn box.
+struct BoxDoubt {
+  // The probabilities that it is drawn badly, and that it holds no object.
+  float odd = 0;
+  float empty = 0;
+  // If it is drawn badly: whether it holds two objects, and a better box.
+  bool holds_two = false;
+  Box mended = {};
+
+  static void fields(auto& self, auto&& field) {
+    field("odd", self.odd);
+    field("empty", self.empty);
+    field("holds_two", self.holds_two);
+    field("mended", self.mended);
+  }
+};
+
+// An object that nobody may have boxed.
+struct Unboxed {
+  Box box;
+  int32_t label = 0;
+  // The probability that it is one.
+  float score = 0;
+
+  static void fields(auto& self, auto&& field) {
+    field("box", self.box);
+    field("label", self.label);
+    field("score", self.score);
+  }
+};
+
+// What a model's detector thinks of one picture's boxes. They are in the image's frame.
+struct Critique {
+  // Of all that it depends on.
+  uint64_t key = 0;
+  // For each of true_regions().
+  std::vector<BoxDoubt> doubts;
+  std::vector<Unboxed> unboxed;
+
+  static void fields(auto& self, auto&& field) {
+    field("key", self.key);
+    field("doubts", self.doubts);
+    field("unboxed", self.unboxed);
+  }
+};
+
 // A model of whole images, at work. Any thread may call it.
 class PresencePredictor {
  public:
@@ -120,6 +166,9 @@ class Predictor : public PresencePredictor {
   virtual std::span<const Lookalike> lookalikes() const = 0;
   // Whether its opinions of regions take in the detections that lie on them.
   virtual bool weighs_detections() const = 0;
+  // Whether it can criticise boxes, and whether it then takes in the user's detections.
+  virtual bool has_critic() const = 0;
+  virtual bool critic_hears_detections() const = 0;
   // Why it cannot tell wrong or missing labels, or nothing if it can.
   virtual std::string why_too_small() const = 0;
 
@@ -128,6 +177,8 @@ class Predictor : public PresencePredictor {
                                                                    const SceneContent& content,
                                                                    bool use_labels) = 0;
   virtual Judgement judge(const ImageScenes& image, const ImageContent& content) = 0;
+  // It takes a critic, and an image with a picture.
+  virtual Critique criticise(const ImageScenes& image, const SceneContent& picture) = 0;
   // For each region, given its box in fractions of the frame and the opinion of its label.
   virtual std::vector<BoxOpinion> judge_boxes(const Scene& scene, const SceneContent& content,
                                               std::span<const Box> boxes,

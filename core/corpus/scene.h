@@ -57,6 +57,8 @@ struct Scene {
   std::vector<Region> regions = {};
   // The claims about boxes that this scene may take as evidence. See share_claims().
   std::vector<BoxClaim> box_claims = {};
+  // The labels that the data set marks as absent here, or as not exhaustively labelled.
+  std::vector<std::string> excused = {};
 
   // Whether the regions come from a detector, and so may be no objects at all.
   bool is_detections() const;

@@ -167,6 +167,21 @@ Picture decode_stored_picture(std::string_view bytes, int64_t enough_pixels) {
   }
 }
 
+std::string encode_jpeg(const cv::Mat& rgb) {
+  constexpr int kQuality = 85;
+  const std::unique_ptr<void, decltype(&tjDestroy)> encoder(tjInitCompress(), tjDestroy);
+  if (!encoder) throw std::bad_alloc();
+  unsigned long size = tjBufSize(rgb.cols, rgb.rows, TJSAMP_420);
+  std::string bytes(size, '\0');
+  auto* data = reinterpret_cast<unsigned char*>(bytes.data());
+  if (tjCompress2(encoder.get(), rgb.data, rgb.cols, static_cast<int>(rgb.step), rgb.rows, TJPF_RGB,
+                  &data, &size, TJSAMP_420, kQuality, TJFLAG_NOREALLOC) != 0) {
+    fail("cannot write a JPEG: ", tjGetErrorStr2(encoder.get()));
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
 std::string decode_base64(std::string text) {
   silence_leptonica();
   std::erase_if(text,

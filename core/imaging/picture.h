@@ -25,6 +25,8 @@ Picture decode_picture(std::string_view bytes, int64_t enough_pixels);
 // The same, with a message that suits a picture in the database.
 Picture decode_stored_picture(std::string_view bytes, int64_t enough_pixels);
 
+std::string encode_jpeg(const cv::Mat& rgb);
+
 // Of a picture inside an annotation file. Fails on text that is not base64.
 std::string decode_base64(std::string text);
 

@@ -14,6 +14,11 @@ struct Network {
     Matrix weights;
     Row bias;
 
+    void apply(const Matrix& in, bool rectify, Matrix& out) const;
+    bool has_shape(Index inputs, Index outputs) const {
+      return weights.rows() == inputs && weights.cols() == outputs && bias.size() == outputs;
+    }
+
     static void fields(auto& self, auto&& field) {
       field("weights", self.weights);
       field("bias", self.bias);

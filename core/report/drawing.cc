@@ -1,7 +1,6 @@
 #include "core/report/drawing.h"
 
 #include <png.h>
-#include <turbojpeg.h>
 
 #include <array>
 #include <memory>
@@ -96,21 +95,6 @@ std::string encode_png(const cv::Mat& rgb) {
   if (png_image_write_to_memory(&png, bytes.data(), &size, 0, rgb.data,
                                 static_cast<png_int_32>(rgb.step), nullptr) == 0) {
     fail("cannot write a PNG: ", png.message);
-  }
-  bytes.resize(size);
-  return bytes;
-}
-
-std::string encode_jpeg(const cv::Mat& rgb) {
-  constexpr int kQuality = 85;
-  const std::unique_ptr<void, decltype(&tjDestroy)> encoder(tjInitCompress(), tjDestroy);
-  if (!encoder) throw std::bad_alloc();
-  unsigned long size = tjBufSize(rgb.cols, rgb.rows, TJSAMP_420);
-  std::string bytes(size, '\0');
-  auto* data = reinterpret_cast<unsigned char*>(bytes.data());
-  if (tjCompress2(encoder.get(), rgb.data, rgb.cols, static_cast<int>(rgb.step), rgb.rows, TJPF_RGB,
-                  &data, &size, TJSAMP_420, kQuality, TJFLAG_NOREALLOC) != 0) {
-    fail("cannot write a JPEG: ", tjGetErrorStr2(encoder.get()));
   }
   bytes.resize(size);
   return bytes;

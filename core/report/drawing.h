@@ -34,6 +34,5 @@ class Canvas {
 };
 
 std::string encode_png(const cv::Mat& rgb);
-std::string encode_jpeg(const cv::Mat& rgb);
 
 }  // namespace scene

@@ -17,6 +17,8 @@ class FindingScan : public Scan {
                     text_or_null(finding.label), text_or_null(finding.suggestion), finding.score,
                     finding.reason, or_null(finding.other_image_id),
                     or_null(finding.other_region_id)});
+    for (const auto side : {&Box::x, &Box::y, &Box::w, &Box::h})
+      rows.back().push_back(finding.box ? Value((*finding.box).*side) : Value());
     return true;
   }
 
@@ -85,13 +87,14 @@ std::unique_ptr<Scan> open(const TableCall& call) {
 }  // namespace
 
 TableFunction scene_audit() {
-  return {.name = "scene_audit",
-          .columns = {"kind TEXT", "image_id INTEGER", "image TEXT", "region_id INTEGER",
-                      "label TEXT", "suggestion TEXT", "score REAL", "reason TEXT",
-                      "other_image_id INTEGER", "other_region_id INTEGER"},
-          .arguments = {"model", "options"},
-          .keys = {"kind", "image_id", "image", "region_id"},
-          .open = open};
+  return {
+      .name = "scene_audit",
+      .columns = {"kind TEXT", "image_id INTEGER", "image TEXT", "region_id INTEGER", "label TEXT",
+                  "suggestion TEXT", "score REAL", "reason TEXT", "other_image_id INTEGER",
+                  "other_region_id INTEGER", "x REAL", "y REAL", "w REAL", "h REAL"},
+      .arguments = {"model", "options"},
+      .keys = {"kind", "image_id", "image", "region_id"},
+      .open = open};
 }
 
 }  // namespace scene::sql

@@ -1,5 +1,4 @@
-#include "core/models/detection/proposals.h"
-
+#include "core/models/vsim/boxes.h"
 #include "extension/functions/functions.h"
 #include "extension/functions/shared/scene_scan.h"
 
@@ -10,15 +9,19 @@ using Proposals = std::vector<vsim::Proposal>;
 
 class ProposalScan : public ImageScan<Proposals> {
  public:
-  ProposalScan(const TableCall& call, Options& options, int top_k)
-      : ImageScan(call, options), top_k_(top_k) {
-    if (work().model().detector.objectness.empty()) {
+  ProposalScan(const TableCall& call, Options& options, int top_k, bool in_context)
+      : ImageScan(call, options), top_k_(top_k), in_context_(in_context) {
+    if (work().model().detector.objectness.empty() && work().model().detector.locator.empty()) {
       fail("the model was trained on no picture with a labelled region, so it cannot propose any");
     }
   }
 
  private:
   Proposals compute(const ImageScenes& image, const ImageContent& content) override {
+    if (!work().model().detector.locator.empty()) {
+      return vsim::find_objects(work().model(), image.front(), content.front(), top_k_, in_context_,
+                                work().job());
+    }
     return vsim::propose(work().model().regions, work().model().detector, image.front(),
                          content.front(), top_k_, work().job());
   }
@@ -34,12 +37,13 @@ class ProposalScan : public ImageScan<Proposals> {
   }
 
   int top_k_;
+  bool in_context_;
 };
 
 std::unique_ptr<Scan> open(const TableCall& call) {
   Options options(call.arguments.options(1));
   const int top_k = options.count("top_k", 20, 0, kLargestTopK);
-  return std::make_unique<ProposalScan>(call, options, top_k);
+  return std::make_unique<ProposalScan>(call, options, top_k, options.flag("context", true));
 }
 
 }  // namespace

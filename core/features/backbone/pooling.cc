@@ -16,16 +16,6 @@ cv::Rect reach_of(const Box& box, cv::Size grid) {
   return pixel_window(box.grown(0.99 / grid.width, 0.99 / grid.height), grid);
 }
 
-// A Gaussian over the middles of some patches along one side, in patches.
-Row bell(int first, int count, double centre, double side) {
-  constexpr double kSpreadOfSide = 0.3;
-  // So that a box smaller than a patch is interpolated between the nearest.
-  constexpr double kLeastSpread = 0.35;
-  const auto spread = static_cast<float>(std::hypot(kSpreadOfSide * side, kLeastSpread));
-  const auto start = static_cast<float>(first + 0.5 - centre);
-  return ((Row::LinSpaced(count, start, start + count - 1) / spread).array().square() / -2).exp();
-}
-
 // For each patch of the window, the share that the outline covers. Empty without an outline.
 cv::Mat_<float> coverage(const SceneContent::OfRegion& region, cv::Size2d frame, cv::Size grid,
                          cv::Rect window) {
@@ -40,6 +30,15 @@ cv::Mat_<float> coverage(const SceneContent::OfRegion& region, cv::Size2d frame,
 }
 
 }  // namespace
+
+Row bell(int first, int count, double centre, double side) {
+  constexpr double kSpreadOfSide = 0.3;
+  // So that a box smaller than a patch is interpolated between the nearest.
+  constexpr double kLeastSpread = 0.35;
+  const auto spread = static_cast<float>(std::hypot(kSpreadOfSide * side, kLeastSpread));
+  const auto start = static_cast<float>(first + 0.5 - centre);
+  return ((Row::LinSpaced(count, start, start + count - 1) / spread).array().square() / -2).exp();
+}
 
 Matrix pool_regions(const Tokens& tokens, std::span<const Box> boxes, const SceneContent& content,
                     cv::Size2d frame, Job& job) {

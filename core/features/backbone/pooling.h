@@ -6,6 +6,10 @@
 // From a picture's tokens to features of its regions. Boxes are in fractions of the frame.
 namespace scene::backbone {
 
+// A Gaussian over the middles of some patches along one side, for a box's centre and side in
+// patches.
+Row bell(int first, int count, double centre, double side);
+
 // A row for each box: the mean of its tokens, in which those near its middle and inside its outline
 // count most.
 Matrix pool_regions(const Tokens& tokens, std::span<const Box> boxes, const SceneContent& content,

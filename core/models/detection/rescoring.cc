@@ -67,22 +67,28 @@ std::vector<BoxClaim> rescore(const RegionModel& model, const Detector& detector
                  posterior.fold);
 }
 
+std::pair<Matrix, std::vector<uint8_t>> outcomes_of(std::span<const MatchedClaims> examples,
+                                                    int held_out) {
+  std::vector<Matrix> rows;
+  std::vector<uint8_t> hits;
+  for (const auto& [fold, features, matches] : examples) {
+    for (Index row = 0; fold != held_out && row < features.rows(); ++row) {
+      if (matches[row] == Match::kIgnored) continue;
+      rows.emplace_back(features.row(row));
+      hits.push_back(matches[row] == Match::kHit ? 1 : 0);
+    }
+  }
+  return {stacked(rows), std::move(hits)};
+}
+
 TermWeights fit_rescoring(std::span<const MatchedClaims> examples, int folds, Job& job) {
   constexpr double kPrecision = 4;
   const Features start{0, 1, 0.15F, 0.15F, 0, 0, 0};
   TermWeights fitted = TermWeights::zeros(folds + 1, kRescoringTerms);
   job.for_each(folds + 1, [&](size_t held_out) {
-    std::vector<Matrix> rows;
-    std::vector<uint8_t> hits;
-    for (const auto& [fold, features, matches] : examples) {
-      for (Index row = 0; std::cmp_not_equal(fold, held_out) && row < features.rows(); ++row) {
-        if (matches[row] == Match::kIgnored) continue;
-        rows.emplace_back(features.row(row));
-        hits.push_back(matches[row] == Match::kHit ? 1 : 0);
-      }
-    }
+    const auto [rows, hits] = outcomes_of(examples, static_cast<int>(held_out));
     fitted.weights.row(static_cast<Index>(held_out)) =
-        fit_logistic(stacked(rows), hits, start, kPrecision, job);
+        fit_logistic(rows, hits, start, kPrecision, job);
   });
   return fitted;
 }

@@ -24,6 +24,10 @@ struct MatchedClaims {
   std::vector<Match> matches;
 };
 
+// The claims that count, outside one fold: their features, and whether each is a hit.
+std::pair<Matrix, std::vector<uint8_t>> outcomes_of(std::span<const MatchedClaims> examples,
+                                                    int held_out);
+
 // The rows of Detector::rescoring. Without examples, they move a score a little toward the scene.
 TermWeights fit_rescoring(std::span<const MatchedClaims> examples, int folds, Job& job);
 

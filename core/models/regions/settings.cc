@@ -37,6 +37,7 @@ Settings Settings::from(Options& options, bool has_backbone) {
   }
   settings.seed = options.seed();
   settings.classic = backbone::keeps_classic(options, has_backbone, !has_backbone);
+  settings.detector_epochs = options.count("detector_epochs", settings.detector_epochs, 0, 1000);
   if (options.has("without")) {
     settings.without = options.choices("without", {"nnlda", "region_network", "surroundings", "pam",
                                                    "context_network", "same_label", "present"});

@@ -22,6 +22,8 @@ struct Settings {
   int32_t samples = 0;
   int32_t folds = 4;
   int32_t max_regions = 200'000;
+  // At most; zero for no detector.
+  int32_t detector_epochs = 24;
   // Whether the classic features are computed. A backbone makes them needless.
   bool classic = true;
   // The terms that the pools leave out, by the names before their colons.
@@ -44,6 +46,7 @@ struct Settings {
     field("max_regions", self.max_regions);
     field("classic", self.classic);
     field("without", self.without);
+    field("detector_epochs", self.detector_epochs);
   }
   void restore() const;
 };

@@ -56,6 +56,16 @@ std::string describe(const Model& model) {
   model.regions.extractor.backbone.describe(info);
   model.regions.recipe.describe(info);
   model.detector.recipe.describe(info);
+  if (!model.detector.locator.empty()) {
+    model.detector.locator.recipe.describe(info);
+    info["options"]["detector_epochs"] = model.regions.settings.detector_epochs;
+  }
+  if (const critic::Critic& critic = model.critic; critic.is_trained()) {
+    critic.recipe.describe(info);
+    info["box_faults"] = {{"odd_box", critic.odd.rate},
+                          {"empty_box", critic.empty.rate},
+                          {"missing_label", critic.missing.rate}};
+  }
   if (const std::string why = model.why_too_small(); !why.empty()) info["too_small"] = why;
   const Noise& noise =
       model.regions.has_regions() ? model.norms.region_noise : model.norms.tag_noise;

@@ -11,9 +11,7 @@ Matrix paths_of(const Model& model, const Tokens& tokens) {
 // Each label counts as that part of a token which is its probability.
 Matrix mixture_of_presence(const Model& model, const Row& present) {
   constexpr size_t kLikeliest = 10;
-  Row of_topics(model.regions.labels.size());
-  for (Index label = 0; label < of_topics.size(); ++label)
-    of_topics(label) = present(model.presence.labels.number_of(model.regions.labels[label]));
+  const Row of_topics = model.of_region_labels(present);
   const std::vector<Index> likeliest = largest_first(cells(of_topics), kLikeliest);
   return paths_of(model, {model.regions.scene_topics.back().term_given_topic(likeliest, Eigen::all),
                           of_topics(likeliest)});

@@ -14,6 +14,13 @@ std::string Model::why_too_small() const {
                 " in ", kFewestImages);
 }
 
+Row Model::of_region_labels(const Row& of_images) const {
+  Row values(regions.labels.size());
+  for (Index label = 0; label < values.size(); ++label)
+    values(label) = of_images(presence.labels.number_of(regions.labels[label]));
+  return values;
+}
+
 void Model::restore() {
   const size_t parts = regions.scene_topics.size();
   const auto is_image_label = [this](const auto& name) {
@@ -32,6 +39,13 @@ void Model::restore() {
                  "the network of tags");
   require_intact(detector.objectness.is_absent_or_has(2), "a network of yes or no");
   norms.require_labels(regions.has_regions() ? regions.labels.size() : 0, presence.labels.size());
+  detector.locator.require_shape(
+      backbone::Transformer::kDepths * regions.extractor.backbone.network.width(),
+      regions.labels.size());
+  require_intact(
+      detector.locator.empty() ? !critic.is_trained() : detector.scoring.weights.rows() == 2,
+      "its detector");
+  critic.require_labels(regions.labels.size());
   regions.image_labels = presence.labels;
 }
 

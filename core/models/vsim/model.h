@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/models/critic/critic.h"
 #include "core/models/detection/detector.h"
 #include "core/models/norms/norms.h"
 #include "core/models/presence/presence.h"
@@ -20,9 +21,12 @@ struct Model {
   FoldedNetwork completion;
   Norms norms;
   Gallery gallery;
+  critic::Critic critic;
 
   // Why it cannot tell wrong or missing labels, or nothing if it can.
   std::string why_too_small() const;
+  // From a value for each label of whole images, those of the labels of regions.
+  Row of_region_labels(const Row& of_images) const;
 
   static void fields(auto& self, auto&& field) {
     field("regions", self.regions);
@@ -31,6 +35,7 @@ struct Model {
     field("completion", self.completion);
     field("norms", self.norms);
     field("gallery", self.gallery);
+    field("critic", self.critic);
   }
   void restore();
 };

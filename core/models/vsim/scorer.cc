@@ -2,6 +2,7 @@
 
 #include "core/base/hash.h"
 #include "core/models/detection/rescoring.h"
+#include "core/models/vsim/boxes.h"
 #include "core/models/vsim/judgement.h"
 #include "core/models/vsim/mixture.h"
 
@@ -59,6 +60,10 @@ Row Scorer::presence_by_claims(const Scene& scene, const SceneContent& content) 
 
 Judgement Scorer::judge(const ImageScenes& image, const ImageContent& content) {
   return vsim::judge(model_, image, content, job_, std::bind_front(&Scorer::prepared, this));
+}
+
+Critique Scorer::criticise(const ImageScenes& image, const SceneContent& picture) {
+  return vsim::criticise(model_, image, picture, job_);
 }
 
 std::vector<BoxOpinion> Scorer::judge_boxes(const Scene& scene, const SceneContent& content,

@@ -29,6 +29,8 @@ class Scorer : public Predictor {
   bool has_regions() const override { return model_.regions.has_regions(); }
   std::span<const Lookalike> lookalikes() const override { return model_.norms.lookalikes; }
   bool weighs_detections() const override { return model_.regions.evidence.box_claims; }
+  bool has_critic() const override { return model_.critic.is_trained(); }
+  bool critic_hears_detections() const override { return model_.critic.hears_witness; }
   std::string why_too_small() const override { return model_.why_too_small(); }
 
   Row presence(const ImageScenes& image, const ImageContent& content) override;
@@ -36,6 +38,7 @@ class Scorer : public Predictor {
                                                            const SceneContent& content,
                                                            bool use_labels) override;
   Judgement judge(const ImageScenes& image, const ImageContent& content) override;
+  Critique criticise(const ImageScenes& image, const SceneContent& picture) override;
   std::vector<BoxOpinion> judge_boxes(const Scene& scene, const SceneContent& content,
                                       std::span<const Box> boxes,
                                       std::span<const LabelOpinion> opinions) override;

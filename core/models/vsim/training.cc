@@ -6,6 +6,7 @@
 #include "core/models/presence/completion.h"
 #include "core/models/presence/image_evidence.h"
 #include "core/models/regions/training.h"
+#include "core/models/vsim/box_training.h"
 #include "core/models/vsim/judgement.h"
 #include "core/models/vsim/mixture.h"
 #include "core/models/vsim/training_set.h"
@@ -32,16 +33,19 @@ class Trainer {
   Model train(backbone::Backbone backbone, groups::Caches& caches) {
     if (std::ranges::any_of(set_.scenes, &Scene::has_pixels))
       model_.regions.extractor.backbone = std::move(backbone);
-    extract_features(set_, load_, caches, model_, job_);
+    BoxTrainer boxes(set_, load_, model_, job_);
+    extract_features(set_, load_, caches, std::bind_front(&BoxTrainer::see, &boxes), model_, job_);
     learn_scene_topics();
     fill_gallery();
     if (set_.region_scenes > 0) {
       learn_regions(region_scenes(), region_states(), model_.regions, job_);
-      model_.detector.objectness = learn_objectness(region_scenes(), load_, model_.regions, job_);
+      if (!boxes.has_work())
+        model_.detector.objectness = learn_objectness(region_scenes(), load_, model_.regions, job_);
       learn_region_norms();
     }
     learn_whole_images();
     store_judgements();
+    if (boxes.has_work()) boxes.train();
     return std::move(model_);
   }
 

@@ -125,7 +125,8 @@ TrainingSet choose_training_set(std::vector<ImageScenes> images, Model& model) {
 }
 
 void extract_features(TrainingSet& set, const ContentLoader& load, groups::Caches& caches,
-                      Model& model, Job& job) {
+                      const std::function<void(size_t, const SceneContent&)>& seen, Model& model,
+                      Job& job) {
   // The region that stands for a whole picture is not stored.
   const ContentLoader load_any = [&](const Scene& scene) {
     return scene.is_judged() ? load(scene) : load({scene.image_id, scene.image}).with_boxes(1);
@@ -142,6 +143,7 @@ void extract_features(TrainingSet& set, const ContentLoader& load, groups::Cache
                    [&](size_t scene, const SceneContent& content) {
                      image_keys[scene] = ImageKey::of(set.scenes[scene], content);
                      set.keys[scene] = hash_of_inputs(set.scenes[scene], content, true);
+                     seen(scene, content);
                    });
   model.regions.folds = FoldMap::deal(keys_to_deal(set, image_keys), settings.folds,
                                       leaders_of(set, load, settings.folds, caches, job));

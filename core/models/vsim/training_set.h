@@ -24,8 +24,10 @@ struct TrainingSet {
 // Applies max_regions. Sets the model's labels, its scales, and which evidence it learns from.
 TrainingSet choose_training_set(std::vector<ImageScenes> images, Model& model);
 
-// Completes the model's extractor, and sets its folds and the set's states and keys.
+// Completes the model's extractor, and sets its folds and the set's states and keys. `seen` is
+// called once for each scene, from any thread.
 void extract_features(TrainingSet& set, const ContentLoader& load, groups::Caches& caches,
-                      Model& model, Job& job);
+                      const std::function<void(size_t, const SceneContent&)>& seen, Model& model,
+                      Job& job);
 
 }  // namespace scene::vsim

@@ -1,0 +1,219 @@
+#include "core/models/locator/training.h"
+
+#include "core/base/hash.h"
+#include "core/corpus/frame.h"
+#include "core/kernels/depthwise.h"
+#include "core/kernels/products.h"
+#include "core/models/locator/knob.h"
+#include "core/models/locator/planting.h"
+
+namespace scene::locator {
+namespace {
+
+// Of each half, over all its epochs. It bounds the time.
+constexpr size_t kMostPatches = 7'500'000;
+// Each step learns from about this many.
+constexpr size_t kBatchPatches = 1000;
+
+Half drawn_half(Index token_length, Index labels, Random& random) {
+  constexpr Index kUnit = kernels::kDepthwiseChannels;
+  const Index channels = K("CH", std::clamp<Index>(token_length / 80, 1, 3) * kUnit);
+  Row outputs = Row::Zero(kTrunkOutputs);
+  outputs.head(kCellOutputs) = initial_cell_outputs();
+  Half half{
+      .trunk = Trunk::drawn(token_length, channels, outputs, random), .edges = {}, .names = {}};
+  half.trunk.exit.weights.rightCols(kTrunkOutputs - kCellOutputs) *= 10;
+  half.edges =
+      random_network(EdgeStrips::width(), {Index(K("EH", 4 * channels / 3)), 2 * channels / 3},
+                     Row::Zero(kOffsets.size()), random);
+  half.names = random_network(naming_width(channels, token_length), {2 * channels},
+                              Row::Zero(labels + 1), random);
+  return half;
+}
+
+class Trainer {
+ public:
+  Trainer(Half& half, Random& random)
+      : half_(half),
+        random_(random),
+        dropout_(K("DROP", 0.15F), half.trunk.entry.weights.rows(), random),
+        trunk_(half.trunk),
+        edges_(half.edges, 0, K("EDROP", 0.05F), random),
+        names_(half.names, K("NIDROP", 0.1F), 0.2F, random) {}
+
+  void gather(const Lesson& lesson) {
+    const View view(lesson.sight);
+    tokens_ = view.tokens;
+    dropout_.apply(tokens_, random_);
+    half_.trunk.run(tokens_, view.grid, pass_);
+    errors_.setZero(pass_.outputs.rows(), pass_.outputs.cols());
+    set_cell_errors(pass_.outputs, view.grid, lesson.drawn, errors_);
+    const std::vector<CellBox> found =
+        best_cell_boxes(pass_.outputs, view.grid, 0.2F, K("FOUND", 12));
+    gather_edges(view, lesson.drawn, found);
+    trunk_.gather(tokens_, pass_, errors_, gather_names(view, lesson.drawn, found));
+  }
+
+  void update(Pace pace) {
+    trunk_.update(pace);
+    edges_.update(pace);
+    names_.update(pace);
+  }
+
+ private:
+  // All of the objects if they are few, and otherwise some.
+  std::vector<LabelledBox> some_of(const Drawn& drawn, size_t most) {
+    std::vector<LabelledBox> objects = drawn.objects;
+    random_.shuffle(objects);
+    objects.resize(std::min(objects.size(), most));
+    return objects;
+  }
+
+  void gather_edges(const View& view, const Drawn& drawn, std::span<const CellBox> found) {
+    std::vector<Box> boxes;
+    std::vector<Box> truths;
+    const auto add = [&](const Box& box, const Box& truth) {
+      boxes.push_back(box);
+      truths.push_back(truth);
+    };
+    for (const auto& [box, label] : some_of(drawn, K("EOBJ", 12))) {
+      add(random_.below(2) == 0 ? box : shaken(box, 0.07, view.grid, random_), box);
+      for (int copy = 0; copy < K("COPIES", 2); ++copy)
+        add(misdrawn(box, view.grid, random_).value_or(box), box);
+    }
+    for (const auto& [box, fit] : found.first(std::min<size_t>(found.size(), K("EFOUND", 4)))) {
+      if (const auto [shared, object] = drawn.nearest(box); shared >= 0.35)
+        add(box, drawn.objects[object].box);
+    }
+    if (boxes.empty()) return;
+    const EdgeStrips strips(view, boxes);
+    edges_.inputs() = strips.inputs(pass_.outputs);
+    Matrix& errors = edges_.forward();
+    for (Index row = 0; row < errors.rows(); ++row)
+      kernels::softmax_in_place(row_cells(errors, row));
+    for (Index box = 0; box < std::ssize(boxes); ++box)
+      subtract_offsets(boxes[box], truths[box], errors.middleRows(4 * box, 4));
+    errors *= K("EW", 0.25F);
+    edges_.backward(&input_errors_);
+    strips.pass_back(input_errors_, errors_);
+  }
+
+  // Returns the errors of the trunk's last hidden map.
+  Matrix gather_names(const View& view, const Drawn& drawn, std::span<const CellBox> found) {
+    const auto none = static_cast<int>(half_.names.classes() - 1);
+    std::vector<LabelledBox> examples = some_of(drawn, 16);
+    for (LabelledBox& object : examples) object.box = shaken(object.box, 0.08, view.grid, random_);
+    for (const auto& [box, fit] : found) {
+      const auto [shared, object] = drawn.nearest(box);
+      if (shared >= 0.5) examples.push_back({box, drawn.objects[object].label});
+      if (shared < 0.3 && !drawn.is_in_crowd(box)) examples.push_back({box, none});
+    }
+    if (const auto box = stray(drawn, view.grid, random_)) examples.push_back({*box, none});
+    std::erase_if(examples, [](const LabelledBox& example) { return example.label < 0; });
+    const Matrix& hidden = pass_.hidden.back();
+    if (examples.empty()) return Matrix::Zero(hidden.rows(), hidden.cols());
+    std::vector<Box> boxes(examples.size());
+    std::ranges::transform(examples, boxes.begin(), &LabelledBox::box);
+    const Matrix pooling = view.pooling_of(boxes);
+    names_.inputs() = naming_inputs(view, hidden, boxes, pooling);
+    Matrix& errors = names_.forward();
+    for (Index row = 0; row < errors.rows(); ++row) {
+      kernels::softmax_in_place(row_cells(errors, row));
+      errors(row, examples[row].label) -= 1;
+    }
+    errors *= K("NW", 0.3F);
+    names_.backward(&input_errors_);
+    return transposed_product(pooling, input_errors_.leftCols(hidden.cols()));
+  }
+
+  Half& half_;
+  Random& random_;
+  Dropout dropout_;
+  TrunkLearner trunk_;
+  NetworkLearner edges_;
+  NetworkLearner names_;
+  Matrix tokens_;
+  Trunk::Pass pass_;
+  Matrix errors_;
+  Matrix input_errors_;
+};
+
+struct Course {
+  std::vector<const Lesson*> lessons;
+  size_t batch = 1;
+  size_t steps = 0;
+};
+
+Course course_of(std::span<const Lesson> all, int half, int epochs) {
+  Course course;
+  size_t patches = 0;
+  for (const Lesson& lesson : all) {
+    if (lesson.fold % 2 == half) continue;
+    course.lessons.push_back(&lesson);
+    patches += lesson.sight.grid.area();
+  }
+  if (patches == 0) return course;
+  const size_t of_lesson = patches / course.lessons.size();
+  course.batch =
+      std::max<size_t>(1, (size_t(K("BATCH", kBatchPatches)) + of_lesson / 2) / of_lesson);
+  course.steps =
+      std::min<size_t>(patches * epochs, K("MOST", kMostPatches)) / (course.batch * of_lesson);
+  return course;
+}
+
+void take(Course course, Half& half, Random& random, Job& job) {
+  Trainer trainer(half, random);
+  for (size_t step = 0, shown = 0; step < course.steps; ++step) {
+    for (size_t index = 0; index < course.batch; ++index, ++shown) {
+      if (shown % course.lessons.size() == 0) random.shuffle(course.lessons);
+      trainer.gather(*course.lessons[shown % course.lessons.size()]);
+    }
+    trainer.update(Pace::at(step, course.steps, K("LR", 2e-3F), K("WD", 0.1F)));
+    job.advance();
+  }
+}
+
+}  // namespace
+
+Projection learn_token_projection(std::span<const Scene> scenes, const ContentLoader& load,
+                                  const backbone::Embedder& embedder, uint64_t seed, Job& job) {
+  constexpr size_t kPictures = 96;
+  constexpr Index kComponents = 256;
+  // Patches in boxes get as many samples as the rest, however little of the picture they are.
+  constexpr Index kPatchesOfKind = 48;
+  scenes = scenes.first(std::min(scenes.size(), kPictures));
+  std::vector<Matrix> samples(scenes.size());
+  job.begin("sampling patches", scenes.size());
+  for_each_content(scenes, load, job, [&](size_t index, const SceneContent& content) {
+    const backbone::Tokens tokens = embedder.tokens_of(content, job);
+    const std::vector<Box> boxes =
+        unit_boxes(scenes[index], frame_of(scenes[index], tokens.picture));
+    Random random(hash_of(seed, index));
+    std::vector<Index> patches;
+    for (Index sample = 0; sample < 2 * kPatchesOfKind; ++sample) {
+      const cv::Rect window = pixel_window(
+          sample % 2 == 0 ? boxes[random.below(boxes.size())] : Box{0, 0, 1, 1}, tokens.grid);
+      const int y = window.y + random.below(window.height);
+      patches.push_back(y * tokens.grid.width + window.x + random.below(window.width));
+    }
+    samples[index] = tokens.patches(patches, Eigen::all);
+  });
+  return learn_projection(stacked(samples),
+                          std::min<Index>(K("DIM", kComponents), samples.front().cols() / 2),
+                          K("WHITE", 0.3F), seed, job);
+}
+
+std::vector<Half> learn_halves(std::span<const Lesson> lessons, Index labels, int epochs,
+                               uint64_t seed, Job& job) {
+  const std::array courses{course_of(lessons, 0, epochs), course_of(lessons, 1, epochs)};
+  std::vector<Half> halves(courses.size());
+  job.begin("learning to find objects", courses[0].steps + courses[1].steps);
+  job.for_each(halves.size(), [&](size_t half) {
+    Random random(hash_of(seed, half));
+    halves[half] = drawn_half(lessons.front().sight.levels.cols(), labels, random);
+    take(courses[half], halves[half], random, job);
+  });
+  return halves;
+}
+
+}  // namespace scene::locator
