@@ -69,10 +69,70 @@ std::pair<double, const char*> by_spelling(const Use& rarer, const Use& commoner
   return {-20, nullptr};
 }
 
+// Which splits have each label.
+class Splits {
+ public:
+  explicit Splits(Records& records) {
+    for (const auto& [split, uses] : records.label_uses_by_split()) {
+      for (const auto& [label, count] : uses) {
+        sizes_[split] += count;
+        splits_of_[label].push_back(split);
+      }
+    }
+  }
+
+  // If no split has both: how many uses the less surprising of the two should have had in the
+  // other's splits. Otherwise zero.
+  double uses_missed(const Use& a, const Use& b) const {
+    const auto first = splits_of_.find(a.label);
+    const auto second = splits_of_.find(b.label);
+    if (first == splits_of_.end() || second == splits_of_.end() ||
+        std::ranges::find_first_of(first->second, second->second) != first->second.end())
+      return 0;
+    const double ratio = size_of(second->second) / size_of(first->second);
+    return std::min(static_cast<double>(a.count) * ratio, static_cast<double>(b.count) / ratio);
+  }
+
+ private:
+  double size_of(const std::vector<std::string>& splits) const {
+    int64_t size = 0;
+    for (const std::string& split : splits) size += sizes_.at(split);
+    return static_cast<double>(size);
+  }
+
+  std::map<std::string, int64_t> sizes_;
+  std::map<std::string, std::vector<std::string>> splits_of_;
+};
+
+// The log odds that two labels are one, and the reasons. `by_looks` is the model's, if it takes
+// them for each other.
+std::pair<double, std::vector<std::string>> case_for(const Use& rarer, const Use& commoner,
+                                                     std::optional<double> by_looks,
+                                                     const Splits& splits) {
+  auto [odds, spelling] = by_spelling(rarer, commoner);
+  if (spelling == nullptr && !by_looks) return {odds, {}};
+  std::vector<std::string> why;
+  if (spelling != nullptr) why.emplace_back(spelling);
+  if (by_looks > -2) {
+    odds = spelling == nullptr ? *by_looks : std::max(odds, 0.0) + *by_looks + 2;
+    why.emplace_back("cannot be told apart by their looks or their scenes");
+  }
+  // Chance leaves a label out of a split where it is due this often once in 150 times.
+  constexpr double kFewestMissed = 5;
+  if (splits.uses_missed(rarer, commoner) >= kFewestMissed) {
+    if (why.empty()) why.emplace_back("are taken for each other");
+    odds = std::max(odds, -2.0) + 4;
+    why.emplace_back("are never in the same split");
+  }
+  return {odds, why};
+}
+
 }  // namespace
 
-void check_aliases(const std::map<std::string, int64_t>& uses, const Predictor& model,
-                   const Query& query, Findings& findings, Job& job) {
+void check_aliases(Records& records, const Predictor& model, const Query& query, Findings& findings,
+                   Job& job) {
+  const std::map<std::string, int64_t> uses = records.label_uses();
+  const Splits splits(records);
   std::vector<Use> labels;
   labels.reserve(uses.size());
   for (const auto& [label, count] : uses)
@@ -83,23 +143,18 @@ void check_aliases(const std::map<std::string, int64_t>& uses, const Predictor& 
     by_looks[std::minmax(pair.first, pair.second)] = pair.same;
   for (const Use& rarer : labels) {
     for (const Use& commoner : std::span(labels.data(), &rarer)) {
-      auto [odds, spelling] = by_spelling(rarer, commoner);
       const auto looks = by_looks.find(std::minmax(rarer.number, commoner.number));
-      const bool alike = looks != by_looks.end() && looks->second > -2;
-      if (alike)
-        odds = spelling == nullptr ? looks->second : std::max(odds, 0.0) + looks->second + 2;
+      const auto [odds, why] =
+          case_for(rarer, commoner,
+                   looks == by_looks.end() ? std::nullopt : std::optional(looks->second), splits);
       if (!query.wants(kLabelAlias, sigmoid(odds))) continue;
-      std::vector<std::string> why;
-      if (spelling != nullptr) why.emplace_back(spelling);
-      if (alike) why.emplace_back("cannot be told apart by their looks or their scenes");
       findings.push_back(
           {.kind = kLabelAlias,
            .score = std::min(0.99, sigmoid(odds)),
            .label = rarer.label,
            .suggestion = commoner.label,
            .reason = concat('"', rarer.label, "\" (", rarer.count, ") and \"", commoner.label,
-                            "\" (", commoner.count, ") ", why.front(),
-                            why.size() > 1 ? ", and " + why.back() : "")});
+                            "\" (", commoner.count, ") ", joined(why, ", and "), ".")});
     }
     job.checkpoint();
   }

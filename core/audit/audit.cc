@@ -131,7 +131,7 @@ Findings run(const Audit& audit, Query query) {
   }
   check_pictures(audit, query, findings);
   if (audit.model != nullptr && query.kinds[kLabelAlias])
-    check_aliases(audit.records.label_uses(), *audit.model, query, findings, audit.job);
+    check_aliases(audit.records, *audit.model, query, findings, audit.job);
   std::erase_if(findings, std::bind_front(&Verdicts::covers, audit.records.verdicts()));
   std::ranges::stable_sort(findings, std::greater(), &Finding::score);
   return findings;

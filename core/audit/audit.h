@@ -20,6 +20,8 @@ class Records {
   virtual std::vector<SummarisedImage> pictures(Job& job) = 0;
   // How often each label is given.
   virtual std::map<std::string, int64_t> label_uses() = 0;
+  // The same in each split that has a name.
+  virtual std::map<std::string, std::map<std::string, int64_t>> label_uses_by_split() = 0;
   // The share of the split's images that have a given label.
   virtual double labelled_share(const std::string& split) = 0;
   virtual Verdicts verdicts() = 0;

@@ -1,6 +1,7 @@
 #include "core/audit/checks.h"
 #include "core/base/text.h"
 #include "core/corpus/frame.h"
+#include "core/imaging/outline.h"
 #include "core/learning/logistic.h"
 
 namespace scene::audit {
@@ -13,30 +14,54 @@ BoxOpinion by_the_frame(const Box& box, cv::Size2d frame) {
   return {sigmoid((outside - 0.7) / 0.08), rounded(100 * outside, 0) + "% outside the image"};
 }
 
+// The intersection over union of two regions' outlines, if both have one that covers anything.
+std::optional<double> overlap_of_outlines(const SceneContent::OfRegion& a,
+                                          const SceneContent::OfRegion& b, const Box& around,
+                                          cv::Size2d frame) {
+  // Pixels across the boxes, unless that would take more than the second across the frame.
+  constexpr double kFine = 96;
+  constexpr double kFinest = 2048;
+  const auto side = [&](double whole, double part) {
+    return static_cast<int>(std::clamp(kFine * whole / part, 1.0, kFinest));
+  };
+  const cv::Size target(side(frame.width, around.w), side(frame.height, around.h));
+  const cv::Rect window = pixel_window(around.scaled(1 / frame.width, 1 / frame.height), target);
+  const cv::Mat first = rasterise(a.polygon, a.mask, frame, target, window);
+  const cv::Mat second = rasterise(b.polygon, b.mask, frame, target, window);
+  if (first.empty() || second.empty()) return std::nullopt;
+  const int either = cv::countNonZero(first | second);
+  if (either == 0) return std::nullopt;
+  return 1.0 * cv::countNonZero((first != 0) & (second != 0)) / either;
+}
+
 // `habit` is the larger share of either label's boxes that another label repeats.
-double repeat_score(const Region& a, const Region& b, double habit) {
-  const double shared = intersection_over_union(a.box, b.box);
-  if (shared < 0.6 || !b.is_judged()) return 0;
-  // Objects with outlines of their own can share a box.
-  const bool outlined = a.outlined && b.outlined;
-  if (a.label == b.label) return 0.99 * sigmoid((shared - (outlined ? 0.92 : 0.8)) / 0.03);
-  if (shared < kSameBox || outlined) return 0;
+double repeat_score(double shared, bool has_one_label, double habit) {
+  if (has_one_label) return 0.99 * sigmoid((shared - 0.8) / 0.03);
+  if (shared < kSameBox) return 0;
   // Two labels on one box are a slip, unless they are one label's habit.
   return 0.7 * sigmoid((shared - 0.965) / 0.005) * sigmoid((0.15 - habit) / 0.03);
 }
 
-void check_repeats(const Subject& subject, const Scene& scene, std::span<const BoxOpinion> boxes,
-                   size_t index, Findings& findings) {
+void check_repeats(const Subject& subject, const Scene& scene, const SceneContent& content,
+                   cv::Size2d frame, std::span<const BoxOpinion> boxes, size_t index,
+                   Findings& findings) {
   const Region& region = scene.regions[index];
   for (size_t other = 0; other < index; ++other) {
     const Region& earlier = scene.regions[other];
-    const double score =
-        repeat_score(region, earlier, std::max(boxes[index].shared, boxes[other].shared));
+    double shared = intersection_over_union(region.box, earlier.box);
+    if (shared < 0.6 || !earlier.is_judged()) continue;
+    // Two objects can share a box, but not an outline.
+    if (region.outlined && earlier.outlined) {
+      shared = overlap_of_outlines(content.regions[index], content.regions[other],
+                                   box_around(region.box, earlier.box), frame)
+                   .value_or(shared);
+    }
+    const double score = repeat_score(shared, region.label == earlier.label,
+                                      std::max(boxes[index].shared, boxes[other].shared));
     if (!subject.query.wants(kDuplicateBox, score)) continue;
     Finding& finding = findings.emplace_back(subject.finding(kDuplicateBox, score, &region));
-    finding.reason =
-        concat(region.label, " repeats the box of region ", earlier.id, ", ", earlier.label,
-               "; they overlap by ", rounded(intersection_over_union(region.box, earlier.box)));
+    finding.reason = concat("This ", region.label, " repeats the box of region ", earlier.id, ", ",
+                            earlier.label, ". They overlap by ", rounded(100 * shared, 0), "%.");
     finding.other_image_id = scene.image_id;
     finding.other_region_id = earlier.id;
     return;
@@ -64,14 +89,14 @@ void check_boxes(const Subject& subject, Findings& findings, Job& job) {
     for (size_t place = 0; place < boxes.size(); ++place) {
       const Region& region = scene.regions[place];
       if (!region.is_judged()) continue;
-      check_repeats(subject, scene, boxes, place, findings);
+      check_repeats(subject, scene, content, frame, boxes, place, findings);
       BoxOpinion worst = by_the_frame(region.box, frame);
       // A critic sees whether the box fits, however unusual it is.
       if (worst.odd < 0.5 && !subject.critique)
         worst = std::ranges::max(worst, boxes[place], {}, &BoxOpinion::odd);
       if (subject.query.wants(kOddBox, worst.odd)) {
         findings.emplace_back(subject.finding(kOddBox, worst.odd, &region)).reason =
-            "the box of this " + region.label + " is " + worst.how;
+            concat("The box of this ", region.label, " is ", worst.how, ".");
       }
       if (place % 256 == 0) job.checkpoint();
     }

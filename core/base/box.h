@@ -34,6 +34,11 @@ inline Box box_between(double x0, double y0, double x1, double y1) {
   return {left, top, right - left, bottom - top};
 }
 
+inline Box box_around(const Box& a, const Box& b) {
+  return box_between(std::min(a.x, b.x), std::min(a.y, b.y), std::max(a.right(), b.right()),
+                     std::max(a.bottom(), b.bottom()));
+}
+
 inline double overlap(const Box& a, const Box& b) {
   return std::max(0.0, std::min(a.right(), b.right()) - std::max(a.x, b.x)) *
          std::max(0.0, std::min(a.bottom(), b.bottom()) - std::max(a.y, b.y));

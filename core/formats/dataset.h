@@ -60,6 +60,8 @@ struct DatasetImage {
   double height = 0;
   // Coordinates are fractions of the frame.
   bool normalised = false;
+  // It is an image of another data set, and so has no picture of its own.
+  bool is_attached = false;
   std::vector<DatasetObject> objects;
   std::string attributes;
   std::string flaw;

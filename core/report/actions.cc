@@ -35,9 +35,10 @@ Action action_for(const Finding& finding) {
     case audit::kWrongLabel:
       return finding.suggestion.empty() ? Action::kNone : Action::kRelabel;
     case audit::kMissingLabel:
-      return finding.region_id ? Action::kAddBox : Action::kAddTag;
+      return finding.box ? Action::kAddBox : Action::kAddTag;
     case audit::kOddBox:
-      return finding.other_region_id ? Action::kTakeOtherBox : Action::kNone;
+      return finding.box ? Action::kMoveBox : Action::kNone;
+    case audit::kEmptyBox:
     case audit::kDuplicateBox:
       return Action::kDeleteBox;
     case audit::kBadPicture:
@@ -55,8 +56,8 @@ std::string describe_action(const Finding& finding) {
   switch (action_for(finding)) {
     case Action::kRelabel:
       return concat("Relabel as ", finding.suggestion);
-    case Action::kTakeOtherBox:
-      return "Take the detection's box";
+    case Action::kMoveBox:
+      return "Take the dashed box";
     case Action::kMergeLabel:
       return concat("Merge into ", finding.suggestion);
     case Action::kDeleteBox:
@@ -74,6 +75,13 @@ std::string describe_action(const Finding& finding) {
       break;
   }
   return {};
+}
+
+std::string describe_dismissal(const Finding& finding) {
+  // A verdict has no box, so it covers the label in the whole picture.
+  return finding.kind == audit::kMissingLabel && finding.box && !finding.region_id
+             ? concat("Leave, and list no more missing ", finding.suggestion, " in this picture")
+             : "Leave, and mark as checked";
 }
 
 std::vector<size_t> turns_of(std::span<const Finding* const> findings) {

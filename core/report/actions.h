@@ -12,7 +12,7 @@ enum class Action : uint8_t {
   // Only a person can mend it.
   kNone,
   kRelabel,
-  kTakeOtherBox,
+  kMoveBox,
   kMergeLabel,
   kDeleteBox,
   kDeleteImage,
@@ -24,6 +24,8 @@ Action action_for(const audit::Finding& finding);
 
 // Such as "Relabel as sheep". Empty where there is no action.
 std::string describe_action(const audit::Finding& finding);
+
+std::string describe_dismissal(const audit::Finding& finding);
 
 // For each finding, its turn among those that are accepted, from 1. Dismissals go before them all.
 std::vector<size_t> turns_of(std::span<const audit::Finding* const> findings);

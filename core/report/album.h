@@ -18,6 +18,10 @@ class Album {
   size_t scene(int64_t image_id);
   // The region with a margin, and its box.
   size_t crop(int64_t image_id, int64_t region_id);
+  // The same for a box that is suggested, beside the region that it would mend. The image's scene
+  // then has that box too, with id_of_suggestion() of the place.
+  size_t suggestion(int64_t image_id, std::optional<int64_t> region_id, const Box& box);
+  static std::string id_of_suggestion(size_t place) { return "s" + std::to_string(place); }
 
   // For each place: a JPEG in base 64, and boxes in fractions of it. Null where there is none.
   Json develop(const ImageLoader& image_of, const ContentLoader& load, Job& job) const;
@@ -27,6 +31,8 @@ class Album {
     int64_t image_id;
     int side;
     std::optional<int64_t> region_id;
+    // Among suggestions_.
+    std::optional<size_t> suggestion = {};
 
     auto operator<=>(const View&) const = default;
   };
@@ -34,6 +40,7 @@ class Album {
   size_t place_of(const View& view);
 
   std::map<View, size_t> places_;
+  std::vector<Box> suggestions_;
 };
 
 }  // namespace scene::report

@@ -18,7 +18,9 @@ function views(places, finding = {}) {
     const picture = element("img", { src: `data:image/jpeg;base64,${view.jpeg}`, alt: "" });
     const frame = element("div", { className: "view" }, picture);
     for (const { id, label, box } of view.boxes) {
-      const role = id === finding.region ? "subject" : id === finding.other_region ? "other" : "";
+      const roles = { [finding.other_region]: "other", [finding.region]: "subject", [finding.suggested]: "suggested" };
+      const role = roles[id] ?? "";
+      if (id.startsWith("s") && !role) continue;
       const outline = element("div", { className: `box ${role}`, title: label });
       ["left", "top", "width", "height"].forEach((side, i) => {
         outline.style[side] = `${100 * box[i]}%`;
@@ -71,13 +73,23 @@ function card(finding) {
     element("p", {}, finding.reason),
     element("small", {}, place.join(", ")),
     finding.accept ? tick(finding, "accept", finding.action) : "",
-    tick(finding, "dismiss", "Leave, and mark as checked"),
+    tick(finding, "dismiss", finding.dismissal),
   );
 }
 
 function showFindings() {
   const cards = data.findings.map(card);
-  for (const made of cards) byId("cards").append(made);
+  // Those of one kind in one picture go together, where the likeliest of them would be.
+  const groups = new Map();
+  data.findings.forEach(({ kind, image }, i) => {
+    const key = image ? `${kind} ${image}` : i;
+    if (!groups.has(key)) groups.set(key, { kind, image, members: [] });
+    groups.get(key).members.push(cards[i]);
+  });
+  for (const { kind, image, members } of groups.values()) {
+    const head = element("h4", {}, `${image}: ${members.length} \u00d7 ${spaced(kind)}`);
+    byId("cards").append(members.length > 1 ? element("div", { className: "together" }, head, ...members) : members[0]);
+  }
   const named = data.findings.flatMap((finding) => [finding.label, finding.suggestion]);
   const labels = [...new Set(named)].filter(Boolean).sort();
   const kinds = data.kinds.map(({ kind, count }) => new Option(`${spaced(kind)} (${whole(count)})`, kind));

@@ -12,8 +12,13 @@ Json views_of(const audit::Finding& finding, Album& album) {
   Json views = Json::array();
   if (!finding.image_id) return views;
   const int64_t image = *finding.image_id;
+  if (finding.box) {
+    const bool mends = finding.kind == audit::kOddBox;
+    views.push_back(
+        album.suggestion(image, mends ? finding.region_id : std::nullopt, *finding.box));
+  }
   for (const auto& region : {finding.region_id, finding.other_region_id}) {
-    if (region) views.push_back(album.crop(image, *region));
+    if (region && !finding.box) views.push_back(album.crop(image, *region));
   }
   views.push_back(album.scene(image));
   if (finding.other_image_id && finding.other_image_id != image)
@@ -43,18 +48,22 @@ void add_findings(const Contents& contents, Album& album, Json& data, Job& job) 
     const Json accept = action_for(finding) == Action::kNone
                             ? Json()
                             : decision(contents.script.accept(finding, index + 1), turns[index]);
-    listed.push_back({{"kind", audit::kKindNames[finding.kind]},
-                      {"score", finding.score},
-                      {"image", finding.image},
-                      {"region", id_of(finding.region_id)},
-                      {"other_region", id_of(finding.other_region_id)},
-                      {"label", finding.label},
-                      {"suggestion", finding.suggestion},
-                      {"reason", finding.reason},
-                      {"views", views_of(finding, album)},
-                      {"action", describe_action(finding)},
-                      {"accept", accept},
-                      {"dismiss", decision(contents.script.dismiss(finding, index + 1), 0)}});
+    const Json views = views_of(finding, album);
+    listed.push_back(
+        {{"kind", audit::kKindNames[finding.kind]},
+         {"score", finding.score},
+         {"image", finding.image},
+         {"region", id_of(finding.region_id)},
+         {"other_region", id_of(finding.other_region_id)},
+         {"label", finding.label},
+         {"suggestion", finding.suggestion},
+         {"reason", finding.reason},
+         {"views", views},
+         {"suggested", finding.box ? Json(Album::id_of_suggestion(views.front())) : Json()},
+         {"action", describe_action(finding)},
+         {"accept", accept},
+         {"dismissal", describe_dismissal(finding)},
+         {"dismiss", decision(contents.script.dismiss(finding, index + 1), 0)}});
     job.checkpoint();
   }
   Json& kinds = data["kinds"] = Json::array();

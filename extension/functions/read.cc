@@ -7,6 +7,7 @@
 #include "core/merge/reading.h"
 #include "extension/binding/watched_job.h"
 #include "extension/functions/functions.h"
+#include "extension/store/known_corpus.h"
 #include "extension/store/running_import.h"
 #include "extension/store/schema.h"
 #include "extension/store/stored_memory.h"
@@ -69,12 +70,13 @@ struct ReadOptions {
                 .database_folder = folder_of_database(call.connection.db)},
         threads(options.threads()) {
     std::vector<std::string> formats = formats::format_names();
-    formats.emplace_back("auto");
+    formats.insert(formats.end(), {formats::kPredictionsReader.name, "auto"});
     request = {.path = call.arguments.text(0, "the path of a file or a folder"),
                .format = options.choice("format", "auto", formats),
                .image_root = options.text("image_root"),
                .annotations = options.text("annotations"),
-               .imported = imported_files(call.connection.db)};
+               .imported = imported_files(call.connection.db),
+               .corpus = std::bind_front(known_corpus, call.connection.db)};
     options.reject_unknown();
   }
 

@@ -19,16 +19,18 @@ Value write_report(Connection& connection, const Arguments& arguments) {
       audit::run({work.corpus(), records, &work.scorer(), connection.kept<groups::Caches>(),
                   work.job(), std::bind_front(&report::Tally::add, &tally)},
                  query);
-  return report::write_page({.model_name = arguments.text(0, "the name of a model"),
-                             .model = work.model(),
-                             .tally = tally,
-                             .findings = findings,
-                             .notice = audit::refusal(work.scorer(), query),
-                             .shown_of_kind = top_k,
-                             .script = remedies,
-                             .image_of = std::bind_front(&StoredCorpus::image, &work.corpus()),
-                             .load = work.corpus().loader()},
-                            work.job());
+  const std::string refusal = audit::refusal(work.scorer(), query);
+  return report::write_page(
+      {.model_name = arguments.text(0, "the name of a model"),
+       .model = work.model(),
+       .tally = tally,
+       .findings = findings,
+       .notice = refusal.empty() ? work.model().why_boxes_go_unchecked() : refusal,
+       .shown_of_kind = top_k,
+       .script = remedies,
+       .image_of = std::bind_front(&StoredCorpus::image, &work.corpus()),
+       .load = work.corpus().loader()},
+      work.job());
 }
 
 }  // namespace

@@ -33,6 +33,18 @@ std::map<std::string, int64_t> AuditRecords::label_uses() {
   return uses;
 }
 
+std::map<std::string, std::map<std::string, int64_t>> AuditRecords::label_uses_by_split() {
+  Statement counts(db_, R"(
+      SELECT split, l.name, n FROM (
+        SELECT split, label_id, count(*) AS n FROM main.scene_annotation NOT INDEXED
+        CROSS JOIN main.scene_image AS i ON i.id = image_id
+        WHERE score IS NULL AND split NOT NULL GROUP BY 1, 2)
+      JOIN main.scene_label AS l ON l.id = label_id)");
+  std::map<std::string, std::map<std::string, int64_t>> uses;
+  while (counts.step()) uses[counts.text(0)][counts.text(1)] = counts.integer(2);
+  return uses;
+}
+
 double AuditRecords::labelled_share(const std::string& split) {
   Statement share(db_, R"(
       SELECT avg(EXISTS (

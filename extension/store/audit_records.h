@@ -12,6 +12,7 @@ class AuditRecords : public audit::Records {
 
   std::vector<audit::SummarisedImage> pictures(Job& job) override;
   std::map<std::string, int64_t> label_uses() override;
+  std::map<std::string, std::map<std::string, int64_t>> label_uses_by_split() override;
   double labelled_share(const std::string& split) override;
   audit::Verdicts verdicts() override;
 

@@ -55,14 +55,18 @@ std::string add_tag(const Finding& finding, const std::string& guard) {
                 ");");
 }
 
+std::string suggested_box(const Finding& finding) {
+  const Box box = finding.box.value_or(Box());
+  return concat("SELECT ", literal(box.x), " AS x, ", literal(box.y), " AS y, ", literal(box.w),
+                " AS w, ", literal(box.h), " AS h");
+}
+
 // Unless a labelled box has come to overlap it by half their union, which is a third of their sum.
 std::string add_box(const Finding& finding, const std::string& guard) {
   return concat("INSERT INTO scene_import(image, x, y, w, h, label, source) SELECT ",
                 literal(finding.image), ", x, y, w, h, ", literal(finding.suggestion),
-                ", (SELECT o.source", given_objects(finding),
-                ")\n  FROM scene_region AS r WHERE id = ", id(finding.region_id),
-                " AND image_id = ", id(finding.image_id), " AND ", guard,
-                "\n  AND NOT EXISTS (SELECT 1", given_objects(finding),
+                ", (SELECT o.source", given_objects(finding), ")\n  FROM (", suggested_box(finding),
+                ") AS r WHERE ", guard, "\n  AND NOT EXISTS (SELECT 1", given_objects(finding),
                 " AND NOT o.crowd AND o.w * o.h + r.w * r.h"
                 " <= 3 * max(0, min(o.x + o.w, r.x + r.w) - max(o.x, r.x))"
                 " * max(0, min(o.y + o.h, r.y + r.h) - max(o.y, r.y)));");
@@ -73,10 +77,9 @@ std::string change(const Finding& finding, const std::string& guard, int64_t new
   switch (report::action_for(finding)) {
     case Action::kRelabel:
       return relabel(finding, guard);
-    case Action::kTakeOtherBox:
-      return concat(
-          "UPDATE scene_region SET (x, y, w, h) = (SELECT x, y, w, h FROM scene_region WHERE id = ",
-          id(finding.other_region_id), ")", the_region);
+    case Action::kMoveBox:
+      return concat("UPDATE scene_region SET (x, y, w, h) = (", suggested_box(finding), ")",
+                    the_region);
     case Action::kMergeLabel:
       return replace_label(finding, concat("rowid <= ", newest_annotation, " AND ", guard));
     case Action::kDeleteBox:

@@ -65,6 +65,13 @@ StoredCorpus::StoredCorpus(sqlite3* db, Selection selection, const Keys& keys)
                    "CROSS JOIN main.scene_label AS l ON l.id = a.label_id WHERE a.image_id = ?1 "
                    "AND (a.region_id IS NOT NULL OR ?2 IS NULL OR coalesce(a.source, '') = ?2)"),
 
+      // LVIS lists them by number.
+      excused_(db,
+               "SELECT l.name FROM main.scene_image AS i, json_each(iif(instr(i.attributes, "
+               "'_category_ids') AND json_valid(i.attributes), i.attributes, NULL)) AS list, "
+               "json_each(iif(list.type = 'array', list.value, NULL)) AS id "
+               "JOIN main.scene_label AS l ON l.number = id.value WHERE i.id = ? "
+               "AND list.key IN ('neg_category_ids', 'not_exhaustive_category_ids')"),
       outline_(db, "SELECT polygon, mask FROM main.scene_region WHERE id = ?"),
       vectors_(db, "SELECT space, vector FROM main.scene_feature WHERE region_id = ?") {
   choose_images(keys);
@@ -214,6 +221,8 @@ void StoredCorpus::annotate(ImageScenes& image) {
       }
     }
   }
+  for (excused_.start({first.image_id}); excused_.step();)
+    first.excused.push_back(excused_.text(0));
   std::ranges::sort(first.tags);
   first.tags.erase(std::ranges::unique(first.tags).begin(), first.tags.end());
   std::ranges::sort(first.claims);
@@ -239,7 +248,7 @@ SceneContent StoredCorpus::content_of(const Scene& scene) {
     content.embedding = embeddings_->bytes(hash_of(content.pixels));
   for (const Region& region : scene.regions) {
     SceneContent::OfRegion& of_region = content.regions.emplace_back();
-    if (!content.pixels.empty() && region.outlined && outline_.start({region.id}).step()) {
+    if (region.outlined && outline_.start({region.id}).step()) {
       of_region.polygon = outline_.text(0);
       of_region.mask = outline_.text(1);
     }

@@ -59,6 +59,7 @@ class StoredCorpus : public Corpus {
   Statement regions_;
   Statement annotations_;
 
+  Statement excused_;
   Statement outline_;
   Statement vectors_;
   std::optional<StoredEmbeddings> embeddings_;

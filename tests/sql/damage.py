@@ -9,6 +9,7 @@ from support import add, encoded, one, rows
 
 GIVEN = "SELECT region_id, label FROM scene_objects WHERE region_id AND score IS NULL ORDER BY 1"
 LABEL_ID = "(SELECT id FROM scene_label WHERE name = ?)"
+MOVE = "UPDATE scene_region SET (x, y, w, h) = (?, ?, ?, ?) WHERE id = ?"
 RELABEL = f"UPDATE scene_annotation SET label_id = {LABEL_ID}"
 
 
@@ -75,8 +76,47 @@ def distort_boxes(db, count, seed=0):
                 (0.02 * width, 0.02 * height, 0.96 * width, 0.96 * height),
             ]
         )
-        rows(db, "UPDATE scene_region SET (x, y, w, h) = (?, ?, ?, ?) WHERE id = ?", *box, region)
+        rows(db, MOVE, *box, region)
     return {region for region, *_ in chosen}
+
+
+def overlap(a, b):
+    """The intersection over union of two boxes (x, y, w, h)."""
+    across = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0])
+    down = min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1])
+    shared = max(across, 0) * max(down, 0)
+    return shared and shared / (a[2] * a[3] + b[2] * b[3] - shared)
+
+
+def loosened(box, frame, rng):
+    """Each edge moves by a normal draw of a quarter of the side, within the frame."""
+    x, y, w, h = box
+    while True:
+        left, right = (min(max(rng.gauss(at, w / 4), 0), frame[0]) for at in (x, x + w))
+        top, bottom = (min(max(rng.gauss(at, h / 4), 0), frame[1]) for at in (y, y + h))
+        loose = (left, top, right - left, bottom - top)
+        if min(loose[2:]) > 0 and 0.35 <= overlap(loose, box) <= 0.65:
+            return loose
+
+
+def spoil_boxes(db, share=0.05, seed=0):
+    """Deletes a share of the boxes, and loosens another.
+
+    Returns the deleted ones as (image, label, box), and {loosened region: its true box}.
+    """
+    rng = random.Random(seed)
+    count = round(share * len(rows(db, GIVEN)))
+    chosen = _regions(db, 2 * count, rng)
+    db.execute("BEGIN")
+    for region, *_ in chosen[:count]:
+        rows(db, "DELETE FROM scene_region WHERE id = ?", region)
+    loose = {region: (image, box) for region, image, *box, _ in chosen[count:] if min(box[2:]) > 0}
+    for region, (image, box) in loose.items():
+        [frame] = rows(db, "SELECT width, height FROM scene_image WHERE name = ?", image)
+        rows(db, MOVE, *loosened(box, frame, rng), region)
+    db.execute("COMMIT")
+    deleted = [(image, label, box) for _, image, *box, label in chosen[:count]]
+    return deleted, {region: box for region, (_, box) in loose.items()}
 
 
 def drop_labels(db, count, seed=0):

@@ -59,7 +59,8 @@ CocoFile annotations_of(const CocoFile& results, const fs::path& file, const Inp
     if (auto fitting = fitting_file(results, file, files, *input.job)) return std::move(*fitting);
   }
   fail(in_quotes(file), " holds COCO results, and no file beside it or imported earlier lists ",
-       R"(all their images; name the one that does with {"annotations":...})");
+       R"(all their images; name the one that does with {"annotations":...}, or attach them )",
+       R"(to the database's images with {"format":"predictions"})");
 }
 
 Dataset read_file(const fs::path& file, const Input& input) {

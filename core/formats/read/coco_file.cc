@@ -225,6 +225,15 @@ Dataset CocoFile::link() && {
   return std::move(dataset_);
 }
 
+Dataset CocoFile::by_image_ids() && {
+  for (auto& [image_id, object] : objects_) {
+    const auto [image, is_new] = image_by_id_.emplace(image_id, dataset_.images.size());
+    if (is_new) dataset_.images.emplace_back().name = image_id;
+    dataset_.images[image->second].objects.push_back(std::move(object));
+  }
+  return std::move(dataset_);
+}
+
 // By id, which is how COCO's evaluation breaks ties between detections.
 void CocoFile::order_images() {
   std::sort(image_order_.begin(), image_order_.end());

@@ -23,6 +23,8 @@ class CocoFile {
 
   // Puts the objects on their images.
   Dataset link() &&;
+  // Of results alone: each image is named by its id, and each label by its category's.
+  Dataset by_image_ids() &&;
 
  private:
   struct Unlinked {

@@ -85,6 +85,7 @@ Input input_for(const Request& request, Job& job) {
   }
   if (request.annotations) input.annotations = existing_path(*request.annotations, "annotations ");
   input.imported = request.imported;
+  input.corpus = request.corpus;
   return input;
 }
 
@@ -99,6 +100,7 @@ Choice choose_reader(const Request& request, const Input& input) {
   std::ranges::copy_if(kReaders, std::back_inserter(allowed), [&](const Reader* reader) {
     return is_auto || request.format == reader->name;
   });
+  if (request.format == kPredictionsReader.name) allowed = {&kPredictionsReader};
   // Any folder of pictures can be read as one, on request.
   if (request.format == kFolderReader.name) return {&kFolderReader, {}};
   std::vector<Choice> choices;
@@ -121,6 +123,19 @@ Choice choose_reader(const Request& request, const Input& input) {
   }
   fail("found no annotations in '", request.path, "'; looked for ",
        is_auto ? comma_separated(format_names()) : request.format);
+}
+
+// As Ultralytics writes them: scores on every row, and no names for the classes.
+bool are_bare_predictions(const Dataset& dataset) {
+  const auto is_scored = [](const DatasetImage& image) {
+    return std::ranges::all_of(image.objects,
+                               [](const auto& object) { return object.score.has_value(); });
+  };
+  const auto is_unnamed = [](const DatasetLabel& label) {
+    return label.name == std::to_string(label.number.value_or(-1));
+  };
+  return !dataset.labels.empty() && std::ranges::all_of(dataset.labels, is_unnamed) &&
+         std::ranges::all_of(dataset.images, is_scored);
 }
 
 }  // namespace
@@ -146,6 +161,12 @@ std::vector<Dataset> read_datasets(const Request& request, Job& job) {
   const Input input = input_for(request, job);
   const auto [reader, found] = choose_reader(request, input);
   std::vector<Dataset> datasets = reader->read(input, found);
+  if (request.format == "auto" && reader == &kYoloReader &&
+      are_bare_predictions(datasets.front()) && !input.corpus().images.empty()) {
+    Request again = request;
+    again.format = kPredictionsReader.name;
+    return read_datasets(again, job);
+  }
   for (const Dataset& dataset : datasets) check_label_count(dataset);
   keep_images_apart(datasets, input.folder);
   return datasets;

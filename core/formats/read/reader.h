@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/job.h"
-#include "core/formats/dataset.h"
+#include "core/formats/read/attach.h"
 
 namespace scene::formats {
 
@@ -19,6 +18,8 @@ struct Request {
   // tried, and then those that were imported earlier.
   std::optional<std::string> annotations = {};
   std::vector<fs::path> imported = {};
+  // Called only for predictions.
+  std::function<KnownCorpus()> corpus = {};
 };
 
 // The same as a reader gets it. Paths are absolute.
@@ -31,6 +32,7 @@ struct Input {
   std::optional<fs::path> image_root;
   std::optional<fs::path> annotations;
   std::vector<fs::path> imported;
+  std::function<KnownCorpus()> corpus;
   Job* job = nullptr;
 
   bool is_folder() const { return path == folder; }
@@ -58,6 +60,7 @@ extern const Reader kLabelStudioReader;
 extern const Reader kLabelmeJsonReader;
 extern const Reader kLabelMeXmlReader;
 extern const Reader kMasksReader;
+extern const Reader kPredictionsReader;
 extern const Reader kVocReader;
 extern const Reader kYoloReader;
 

@@ -114,7 +114,7 @@ void settle_image(DatasetImage& image, const FoundPicture& picture, cv::Size2d e
     object.box =
         box_between(object.box->x, object.box->y, object.box->right(), object.box->bottom());
   }
-  if (!picture.failure.empty())
+  if (!picture.failure.empty() && !image.is_attached)
     add_flaw(image.flaw, "its picture was not imported: " + picture.failure);
   settle_frame(image, picture.facts, earlier_frame);
   for (DatasetObject& object : image.objects) {

@@ -74,22 +74,6 @@ DatasetObject parse_row(std::string_view line, const YoloLayout& layout) {
   return object;
 }
 
-std::vector<DatasetObject> read_label_file(const fs::path& file, const YoloLayout& layout) {
-  std::vector<DatasetObject> objects;
-  const std::string text = read_text(file);
-  size_t number = 0;
-  for (const std::string_view line : lines_of(text)) {
-    ++number;
-    try {
-      if (!line.empty() && !line.starts_with('#'))
-        objects.emplace_back(parse_row(line, layout)).place = number;
-    } catch (const Error& error) {
-      fail("'", file.string(), "', line ", number, ": ", error.what());
-    }
-  }
-  return objects;
-}
-
 // Such a class has its number for a name, and keeps that number on export.
 void add_unnamed_classes(Dataset& dataset) {
   std::set<std::string> named;
@@ -124,6 +108,22 @@ std::vector<Dataset> read_yolo(const Input& input, const std::vector<fs::path>& 
 }
 
 }  // namespace
+
+std::vector<DatasetObject> read_label_file(const fs::path& file, const YoloLayout& layout) {
+  std::vector<DatasetObject> objects;
+  const std::string text = read_text(file);
+  size_t number = 0;
+  for (const std::string_view line : lines_of(text)) {
+    ++number;
+    try {
+      if (!line.empty() && !line.starts_with('#'))
+        objects.emplace_back(parse_row(line, layout)).place = number;
+    } catch (const Error& error) {
+      fail("'", file.string(), "', line ", number, ": ", error.what());
+    }
+  }
+  return objects;
+}
 
 const Reader kYoloReader{"yolo", find_yolo, read_yolo};
 

@@ -23,4 +23,6 @@ struct YoloLayout {
 std::vector<fs::path> find_yolo(const Input& input);
 YoloLayout yolo_layout(const Input& input, const std::vector<fs::path>& found);
 
+std::vector<DatasetObject> read_label_file(const fs::path& file, const YoloLayout& layout);
+
 }  // namespace scene::formats

@@ -60,9 +60,7 @@ std::optional<std::pair<Box, Index>> merged(const Drawn& drawn, Index object) {
   std::optional<std::pair<Box, Index>> best;
   for (Index place = 0; place < std::ssize(drawn.objects); ++place) {
     const Box& other = drawn.objects[place].box;
-    const Box both =
-        box_between(std::min(box.x, other.x), std::min(box.y, other.y),
-                    std::max(box.right(), other.right()), std::max(box.bottom(), other.bottom()));
+    const Box both = box_around(box, other);
     const auto [smaller, larger] = std::minmax({box.area(), other.area()});
     if (drawn.objects[place].label == label && larger < 0.65 * both.area() &&
         smaller > 0.15 * both.area() && (!best || both.area() < best->first.area()))

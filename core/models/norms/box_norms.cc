@@ -53,6 +53,20 @@ double usual_density(const Row& spread, double value, const Measure& measure) {
   return 0.391 * std::pow(1 + distance * distance / 12, -6.5) * 2 / (below + above);
 }
 
+// Whether another box of the picture has the same label, and about the same size and shape. Then
+// that is how they look from there, however rare it is elsewhere.
+bool has_peer(const LabelledBoxes& scene, size_t region) {
+  constexpr double kFactor = 1.6;
+  const Box& box = scene.boxes[region];
+  for (size_t other = 0; other < scene.boxes.size(); ++other) {
+    const Box& peer = scene.boxes[other];
+    if (other != region && scene.labels[other] == scene.labels[region] &&
+        std::max({box.w / peer.w, peer.w / box.w, box.h / peer.h, peer.h / box.h}) < kFactor)
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 BoxNorms BoxNorms::of(std::span<const LabelledBoxes> scenes, Index labels, Job& job) {
@@ -91,8 +105,12 @@ BoxNorms BoxNorms::of(std::span<const LabelledBoxes> scenes, Index labels, Job& 
   return norms;
 }
 
-BoxOpinion BoxNorms::judge(const Box& box, int label, const LabelOpinion& opinion) const {
+BoxOpinion BoxNorms::judge(const LabelledBoxes& scene, size_t region,
+                           const LabelOpinion& opinion) const {
+  const Box& box = scene.boxes[region];
+  const int label = scene.labels[region];
   BoxOpinion found = judge_as(box, label);
+  if (found.odd >= kLeastScore && has_peer(scene, region)) found.odd = 0;
   // If the box suits the label that it should have, the fault is the label's.
   if (opinion.suggestion >= 0 && found.odd >= kLeastScore)
     found.odd *= 1 - opinion.wrong * (1 - judge_as(box, opinion.suggestion).odd);

@@ -24,7 +24,7 @@ struct BoxNorms {
   Row shared;
 
   static BoxNorms of(std::span<const LabelledBoxes> scenes, Index labels, Job& job);
-  BoxOpinion judge(const Box& box, int label, const LabelOpinion& opinion) const;
+  BoxOpinion judge(const LabelledBoxes& scene, size_t region, const LabelOpinion& opinion) const;
 
   static void fields(auto& self, auto&& field) {
     field("spreads", self.spreads);

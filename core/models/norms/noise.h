@@ -8,6 +8,19 @@
 
 namespace scene::vsim {
 
+// The share of one label's objects that are given another, which looks like it.
+struct Slip {
+  int32_t given = 0;
+  int32_t truth = 0;
+  float rate = 0;
+
+  static void fields(auto& self, auto&& field) {
+    field("given", self.given);
+    field("truth", self.truth);
+    field("rate", self.rate);
+  }
+};
+
 // How given labels come to differ from the true ones: some are redrawn uniformly, and some by the
 // labels' frequencies. A model trained on such labels hedges, so its probabilities are sharpened
 // to give those of the true label.
@@ -17,6 +30,8 @@ struct Noise {
   float by_frequency = 0;
   // Of each label in training.
   Row counts;
+  // In order of the given label.
+  std::vector<Slip> slips = {};
 
   // The probabilities have a column a label, and may have one more for "none".
   LabelOpinion judge(const Row& probabilities, int given) const;
@@ -26,6 +41,7 @@ struct Noise {
     field("uniform", self.uniform);
     field("by_frequency", self.by_frequency);
     field("counts", self.counts);
+    field("slips", self.slips);
   }
   void restore() const;
 };

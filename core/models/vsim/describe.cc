@@ -67,6 +67,8 @@ std::string describe(const Model& model) {
                           {"missing_label", critic.missing.rate}};
   }
   if (const std::string why = model.why_too_small(); !why.empty()) info["too_small"] = why;
+  if (const std::string why = model.why_boxes_go_unchecked(); !why.empty())
+    info["boxes_not_checked"] = why;
   const Noise& noise =
       model.regions.has_regions() ? model.norms.region_noise : model.norms.tag_noise;
   info["label_noise"] = {{"uniform", noise.uniform}, {"by_frequency", noise.by_frequency}};

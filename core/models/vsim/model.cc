@@ -14,6 +14,16 @@ std::string Model::why_too_small() const {
                 " in ", kFewestImages);
 }
 
+std::string Model::why_boxes_go_unchecked() const {
+  if (critic.is_trained() || !regions.has_regions() || regions.evidence.box_claims) return {};
+  return concat(
+      "the audit did not look for missing, loose or empty boxes: that takes your "
+      "detector's predictions, or ",
+      regions.extractor.backbone.empty()      ? "pictures and a backbone"
+      : regions.settings.detector_epochs == 0 ? "detector_epochs above 0"
+                                              : "more pictures with boxes");
+}
+
 Row Model::of_region_labels(const Row& of_images) const {
   Row values(regions.labels.size());
   for (Index label = 0; label < values.size(); ++label)

@@ -25,6 +25,8 @@ struct Model {
 
   // Why it cannot tell wrong or missing labels, or nothing if it can.
   std::string why_too_small() const;
+  // Why it does not look for missing or loose boxes, or nothing if it does or knows no boxes.
+  std::string why_boxes_go_unchecked() const;
   // From a value for each label of whole images, those of the labels of regions.
   Row of_region_labels(const Row& of_images) const;
 

@@ -74,8 +74,7 @@ std::vector<BoxOpinion> Scorer::judge_boxes(const Scene& scene, const SceneConte
   const BoxNorms& norms = model_.norms.boxes[fold_of(scene, content)];
   const std::vector<int> given = model_.regions.labels_of(scene);
   for (size_t region = 0; region < found.size(); ++region) {
-    if (given[region] >= 0)
-      found[region] = norms.judge(boxes[region], given[region], opinions[region]);
+    if (given[region] >= 0) found[region] = norms.judge({boxes, given}, region, opinions[region]);
   }
   return found;
 }

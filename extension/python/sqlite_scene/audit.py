@@ -13,7 +13,7 @@ import sqlite_scene
 MODEL = "sqlite-scene audit"
 # What can be found without a model, and with one however little it was trained on.
 KINDS_OF_PICTURES = ("bad_picture", "duplicate_image", "split_leak")
-KINDS_WITHOUT_LABELS = ("odd_box", "duplicate_box", "label_alias", "unknown_label")
+KINDS_WITHOUT_LABELS = ("odd_box", "empty_box", "duplicate_box", "label_alias", "unknown_label")
 # Pictures that are embedded from one commit to the next.
 BATCH = 128
 # How long to wait for another connection that is writing, in milliseconds.
@@ -33,6 +33,8 @@ class Contents:
 class Outcome:
     # Why wrong and missing labels were not looked for.
     too_small: str | None
+    # Why missing, loose and empty boxes were not.
+    boxes_not_checked: str | None
     # The worst first.
     findings: list[Row]
 
@@ -73,6 +75,14 @@ class Audit:
             self.rows(sql, dataset, as_options(threads=self.threads, **options))
             if not self.count_labels():
                 raise ValueError(f"'{dataset}' has no annotations with labels")
+
+    def read_predictions(self, path: str) -> None:
+        sql = "INSERT INTO scene_import SELECT * FROM scene_read(?, ?)"
+        self.rows(sql, path, as_options(threads=self.threads, format="predictions"))
+
+    def share_without_picture(self) -> float:
+        sql = "SELECT avg(id NOT IN (SELECT image_id FROM scene_picture)) FROM scene_image"
+        return float(self.value(sql))
 
     def contents(self) -> Contents:
         return Contents(
@@ -126,8 +136,9 @@ class Audit:
 
     def outcome(self, min_score: float) -> Outcome:
         too_small = self.value("SELECT scene_info(?) ->> 'too_small'", MODEL)
+        boxes_not_checked = self.value("SELECT scene_info(?) ->> 'boxes_not_checked'", MODEL)
         kinds = KINDS_OF_PICTURES + KINDS_WITHOUT_LABELS if too_small else None
-        return Outcome(too_small, self.findings(MODEL, min_score, kinds))
+        return Outcome(too_small, boxes_not_checked, self.findings(MODEL, min_score, kinds))
 
     def report(self, min_score: float) -> str:
         options = as_options(threads=self.threads, min_score=min_score)

@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from sqlite_scene import hub
-from sqlite_scene.audit import KINDS_OF_PICTURES, Audit, Contents, Row
+from sqlite_scene.audit import KINDS_OF_PICTURES, Audit, Contents, Outcome, Row
 
 FOUND_FAULTS = 1
 FAILED = 2
@@ -37,12 +37,14 @@ def parse_arguments() -> argparse.Namespace:
         help="find likely mistakes in an annotated image data set",
         description="Imports a data set, trains on it, prints the worst findings and writes a "
         "report. The data set is only read.",
-        epilog="It exits with 0 if it ran, 1 if a finding is above --fail-above, 2 on an error.",
+        epilog="It exits with 0 if it ran, 1 if a finding is above --fail-above, 2 on an error "
+        "or if --fail-above is given and the data set could not be checked.",
     )
     add = audit.add_argument
     add("dataset", metavar="DATASET", help="a folder, or its data.yaml or annotation file")
     add("--format", help="the data set's format, if it should not be recognised")
     add("--image-root", metavar="FOLDER", help="the pictures, if they are not in a usual place")
+    add("--predictions", metavar="PATH", help="your detector's boxes, as one more witness")
     add("--report", type=Path, default="scene-report.html", metavar="FILE", help="(%(default)s)")
     add("--database", type=Path, metavar="FILE", help="keep the corpus and the model here")
     add("--top", type=count, default=20, metavar="N", help="findings to print (%(default)s)")
@@ -85,7 +87,12 @@ def listed(findings: list[Row]) -> list[str]:
     lines = []
     for finding in findings:
         region = f"region {finding['region_id']}" if finding["region_id"] is not None else None
-        subject = "  ".join(filter(None, (finding["kind"], finding["image"], region)))
+        box = (
+            None
+            if finding["x"] is None
+            else "box {x:.0f} {y:.0f} {w:.0f} {h:.0f}".format(**finding)
+        )
+        subject = "  ".join(filter(None, (finding["kind"], finding["image"], region, box)))
         lines += ["", f"{finding['score']:.2f}  {subject}", f"      {finding['reason']}"]
     return lines
 
@@ -128,12 +135,25 @@ def add_network(audit: Audit, model: str) -> str | None:
     return None
 
 
+def require_checked(audit: Audit, outcome: Outcome) -> None:
+    """A check in CI must not pass a data set that it could not look at."""
+    if (share := audit.share_without_picture()) > 0.5:
+        raise ValueError(
+            f"the data set was not checked: {share:.0%} of its pictures are missing or broken, "
+            "as they are when Git LFS has not fetched them"
+        )
+    if outcome.too_small:
+        raise ValueError(f"the data set was not checked: {outcome.too_small}")
+
+
 def run(arguments: argparse.Namespace) -> int:
     check_outputs(arguments.report, arguments.database)
     audit = Audit(
         str(arguments.database.resolve()) if arguments.database else "", arguments.threads
     )
     audit.read(arguments.dataset, format=arguments.format, image_root=arguments.image_root)
+    if arguments.predictions:
+        audit.read_predictions(arguments.predictions)
     contents = audit.contents()
     limit = 1 if arguments.fail_above is None else arguments.fail_above
     min_score = min(arguments.min_score, limit)
@@ -152,12 +172,15 @@ def run(arguments: argparse.Namespace) -> int:
         extras = {"not_checked": not_checked, "report": str(arguments.report)}
         print(json.dumps({**asdict(contents), **asdict(outcome), **extras}, indent=2))
     else:
+        notes = (not_checked, outcome.too_small, outcome.boxes_not_checked)
         rest = [found for found in outcome.findings if found["kind"] not in KINDS_OF_PICTURES]
         show(
-            [f"Note: {note}." for note in (not_checked, outcome.too_small) if note]
+            [f"Note: {note}." for note in notes if note]
             + [f"Findings: {tally(outcome.findings)}.", *listed(rest[: arguments.top])]
             + ["", f"The report is in {arguments.report}."]
         )
+    if arguments.fail_above is not None:
+        require_checked(audit, outcome)
     return FOUND_FAULTS if any(finding["score"] > limit for finding in outcome.findings) else 0
 
 
