@@ -67,26 +67,26 @@ std::optional<Finding> dispute(const Subject& subject, const Detection& detectio
   }
   const double score = fault_score(detection.probability);
   const std::string says =
-      concat("a detection says ", label, ", ", rounded(detection.claim->score));
+      concat("Your detector finds ", label, " (", rounded(detection.claim->score), ")");
   Finding finding;
   if (covered != nullptr) {
     // A model that has learnt from detections has weighed this one already.
     if (subject.model.weighs_detections() || is_confirmed(*covered, all)) return std::nullopt;
     finding = subject.finding(kWrongLabel, score, covered);
     finding.suggestion = label;
-    finding.reason = covered->label + " where " + says;
+    finding.reason = concat(says, " in this box, which is labelled ", covered->label, ".");
   } else if (near != nullptr) {
     finding = subject.finding(kOddBox, score, near);
     finding.box = box;
-    finding.reason = concat(says, ", and its box overlaps this one by only ",
-                            rounded(intersection_over_union(box, near->box)));
+    finding.reason = concat(says, " in a box that overlaps this one by only ",
+                            rounded(100 * intersection_over_union(box, near->box), 0), "%.");
   } else if (explained) {
     return std::nullopt;
   } else {
     finding = subject.finding(kMissingLabel, score, detection.region);
     finding.box = box;
     finding.suggestion = label;
-    finding.reason = says + ", and no labelled box is there";
+    finding.reason = says + " here, where there is no labelled box.";
     return finding;
   }
   finding.other_image_id = finding.image_id;
@@ -133,8 +133,9 @@ void check_image_claims(const Subject& subject, Findings& findings) {
     Finding& finding =
         findings.emplace_back(subject.finding(kMissingLabel, fault_score(present(label))));
     finding.suggestion = name;
-    finding.reason = concat("no ", name, ", which has a score of ", rounded(claimed),
-                            "; with the other scores, ", rounded(present(label)));
+    finding.reason =
+        concat("There is no ", name, ", though its score is ", rounded(claimed),
+               ". With the other scores, it is ", rounded(100 * present(label), 0), "% likely.");
   }
 }
 

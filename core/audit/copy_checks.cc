@@ -64,7 +64,7 @@ class Checker {
       const auto [other, image] = std::minmax(copy.link.later, copy.link.earlier);
       if (kinship_.original_of[image] == image && !are_apart(images_[image], images_[other]))
         add(kDuplicateImage,
-            {{image, other, copy.score, "but for a small difference, the same as"}});
+            {{image, other, copy.score, "the same, but for a small difference, as"}});
     }
   }
 
@@ -133,18 +133,20 @@ class Checker {
                     .image = image.name,
                     .reason = concat(pairs[0].relation, " ", other.name),
                     .other_image_id = other.id};
-    if (kind == kSplitLeak)
-      finding.reason = concat("in ", image.split, ", and ", finding.reason, " in ", other.split);
+    finding.reason = kind == kSplitLeak ? concat("This is in ", image.split, ", and is ",
+                                                 finding.reason, " in ", other.split, ".")
+                                        : concat("This is ", finding.reason, ".");
     std::vector<std::string> names;
     for (const Pair& pair : std::span(pairs).subspan(1)) {
       finding.more_image_ids.push_back(images_[pair.image].id);
       if (names.size() < kNamed) names.push_back(images_[pair.image].name);
     }
-    // The rest of a leak may be mere frames, though its first pair are copies.
-    const char* rest = kind == kSplitLeak ? "; its group also leaks through " : "; likewise ";
-    if (!names.empty()) finding.reason += concat(rest, comma_separated(names));
     if (pairs.size() > kNamed + 1)
-      finding.reason += concat(" and ", pairs.size() - kNamed - 1, " more");
+      names.push_back(concat("and ", pairs.size() - kNamed - 1, " more"));
+    // The rest of a leak may be mere frames, though its first pair are copies.
+    const char* rest =
+        kind == kSplitLeak ? " Its group also leaks through " : " The same goes for ";
+    if (!names.empty()) finding.reason += concat(rest, comma_separated(names), ".");
     findings_.push_back(std::move(finding));
   }
 

@@ -32,23 +32,23 @@ void check_quality(std::span<const SummarisedImage> images, const Query& query,
   for (const auto& [id, name, split, digest, arrival, picture] : images) {
     std::pair<double, std::string> worst;
     if (!picture->damage.empty()) {
-      worst = {1, "the picture cannot be decoded: " + picture->damage};
+      worst = {1, "The picture cannot be decoded: " + picture->damage};
     } else if (picture->is_blank()) {
-      worst = {0.99, "the picture is blank"};
+      worst = {0.99, "The picture is blank"};
     } else {
       // Small bright things on black are no fault.
       const double brightest = std::max<double>(picture->highlight, picture->range / 2);
       worst = std::max<decltype(worst)>(
-          {below(brightest, dark), "the picture is very dark: 99% of it is below " +
+          {below(brightest, dark), "The picture is very dark: 99% of it is below " +
                                        rounded(picture->highlight, 0) + " of 255"},
-          {below(picture->sharpness, blurred), "the picture is blurred"});
+          {below(picture->sharpness, blurred), "The picture is blurred"});
     }
     if (query.wants(kBadPicture, worst.first)) {
       findings.push_back({.kind = kBadPicture,
                           .score = worst.first,
                           .image_id = id,
                           .image = name,
-                          .reason = worst.second});
+                          .reason = worst.second + "."});
     }
   }
 }

@@ -26,8 +26,8 @@ void check_vocabulary(const Audit& audit, const Query& query, Findings& findings
     findings.push_back({.kind = kUnknownLabel,
                         .score = 1,
                         .label = label,
-                        .reason = concat("the model does not know \"", label, "\" (", count,
-                                         "), so it cannot judge this label; train it again")});
+                        .reason = concat("The model does not know \"", label, "\" (", count,
+                                         "), so it cannot judge this label. Train it again.")});
   }
 }
 

@@ -95,7 +95,7 @@ constexpr double kSameBox = 0.95;
 struct BoxOpinion {
   // The probability that it was drawn wrongly.
   double odd = 0;
-  // Such as "4.2 times as large as is usual".
+  // Such as "much larger than this label's boxes usually are".
   std::string how = {};
   // The share of its label's boxes that a box of another label repeats.
   double shared = 0;

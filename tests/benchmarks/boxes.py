@@ -2,16 +2,15 @@
 
 import csv
 import json
-import os
-import random
 from collections import defaultdict
+from pathlib import Path
 
 import damage
 import numpy as np
-from corpora import afresh, annotations
+from corpora import EMBED, FILES, afresh, annotations
 from damage import overlap
-from harness import SCRATCH, measured_shell, show, timed, training
-from support import DATA, audit, info, load, one, rows, train
+from harness import SCRATCH, backbone_folder, measured_shell, show, timed, training
+from support import DATA, LIBRARY, audit, info, load, rows, train
 
 
 def average_precision(hits, faults):
@@ -223,4 +222,72 @@ def real_boxes():
         show_ranking(f"{name}, truly missing", found, hits, len(truths), cleanlab=peer)
 
 
-BENCHMARKS = (boxes_in_voc1200, boxes_in_nwpu, boxes_in_coco256, boxes_with_detr, real_boxes)
+def timed_audit(name, database, *first):
+    """From files to report. The report stays in the build folder."""
+    page = Path(LIBRARY).with_name(f"{name}.html")
+    read = f"""scene_read('{DATA / FILES[name]}', '{{"pictures":"link"}}')"""
+    return measured_shell(
+        database,
+        "SELECT scene_init()",
+        f"INSERT INTO scene_import SELECT * FROM {read}",
+        f"REPLACE INTO scene_model(name, data) SELECT 'net', scene_backbone('{backbone_folder()}')",
+        *first,
+        training("m"),
+        "SELECT * FROM scene_audit('m')",
+        f"SELECT writefile('{page}', scene_report('m'))",
+    )
+
+
+def audit_of_voc1200():
+    database = SCRATCH / "audit.db"
+    seconds, megabytes = timed_audit("voc1200", database, EMBED)
+    show("voc1200", seconds=seconds, peak_MB=megabytes)
+    seconds, _ = timed_audit("voc1200", database, "DELETE FROM scene_model WHERE name = 'm'")
+    show("voc1200 again, with the tokens stored", seconds=seconds)
+
+
+def audit_of_coco256():
+    seconds, megabytes = timed_audit("coco256", SCRATCH / "audit-coco256.db")
+    show("coco256", seconds=seconds, peak_MB=megabytes)
+
+
+def steadiness():
+    """How the list changes when the last 2% of the pictures are added."""
+    damaged = annotations("nwpu")
+    damage.spoil_boxes(damaged)
+    db, _ = afresh("nwpu", damaged)
+    late = "SELECT name FROM scene_image WHERE id % 50 = 0"
+    db.execute(f"CREATE TABLE early AS SELECT id FROM scene_image WHERE name NOT IN ({late})")
+    lists = []
+    for options in ({"images": "early"}, {}):
+        train(db, **options)
+        lists.append(audit(db, images="early", min_score=0.01))
+
+    def score_in(found, row):
+        same = [
+            other["score"]
+            for other in found
+            if all(other[key] == row[key] for key in ("kind", "image", "region_id"))
+            and (row["kind"] != "missing_label" or overlap(box_of(row), box_of(other)) >= 0.5)
+        ]
+        return max(same, default=0)
+
+    for name, own, other in (("before", *lists), ("after", *reversed(lists))):
+        listed = [row for row in own if row["score"] >= 0.5]
+        scores = [score_in(other, row) for row in listed]
+        under = {
+            f"under_{least}_otherwise": sum(s < least for s in scores) for least in (0.5, 0.25)
+        }
+        show(f"nwpu with faults, {name}", listed=len(listed), **under)
+
+
+BENCHMARKS = (
+    boxes_in_voc1200,
+    boxes_in_nwpu,
+    boxes_in_coco256,
+    boxes_with_detr,
+    real_boxes,
+    audit_of_voc1200,
+    audit_of_coco256,
+    steadiness,
+)

@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 
 import damage
-import numpy as np
 from harness import SCRATCH, coco256, csv_of, measured_shell, show, timed, training
 from sklearn.metrics import average_precision_score
 from support import DATA, LIBRARY, connect, copy_of, load, one, rows, train
@@ -45,7 +44,6 @@ def audit_damaged(name, clean, how):
         recall=len(hits) / len(changed),
         suggestion_right=sum(hits) / max(1, len(hits)),
     )
-    return db, changed
 
 
 def kinds_of_noise(name):
@@ -61,36 +59,6 @@ def wrong_labels():
         db.execute("DELETE FROM scene_pixels")
         for how in kinds:
             audit_damaged(f"{name}, boxes only", db, how)
-
-
-def run_cleanlab(db, changed):
-    from cleanlab.rank import get_label_quality_scores
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.model_selection import cross_val_predict
-
-    sql = """WITH v AS MATERIALIZED (SELECT * FROM scene_vectors('m'))
-        SELECT region_id, label, vector FROM v JOIN scene_objects USING (region_id)"""
-    regions, names, blobs = zip(*rows(db, sql), strict=True)
-    vectors = np.stack([np.frombuffer(blob, "<f4") for blob in blobs])
-    vectors = (vectors - vectors.mean(axis=0)) / vectors.std(axis=0)
-    labels = np.unique(names, return_inverse=True)[1]
-    results = {}
-    for strength in (0.001, 0.01):
-        classifier = LogisticRegression(C=strength, tol=1e-3)
-        probabilities = cross_val_predict(classifier, vectors, labels, cv=4, method="predict_proba")
-        for method in ("self_confidence", "normalized_margin", "confidence_weighted_entropy"):
-            quality = get_label_quality_scores(labels, probabilities, method=method)
-            scores = dict(zip(regions, -quality, strict=True))
-            results[f"C={strength} {method}"] = precision_of(scores, changed)
-    best = max(results, key=results.get)
-    show(f"  cleanlab at its best ({best})", average_precision=results[best])
-
-
-def vectors():
-    from seeing import embedded_coco256
-
-    for how in ("uniform", "frequency"):
-        run_cleanlab(*audit_damaged("coco256 with DINOv2", embedded_coco256(), how))
 
 
 def show_planted(kind, planted, found, before):
@@ -169,4 +137,4 @@ def scale():
         show(name, seconds=seconds, peak_MB=megabytes)
 
 
-BENCHMARKS = (wrong_labels, vectors, faults, report, scale)
+BENCHMARKS = (wrong_labels, faults, report, scale)

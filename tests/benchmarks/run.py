@@ -11,9 +11,11 @@ def main(build, data, *names):
     root = Path(__file__).resolve().parents[2]
     sys.path[:0] = [str(root / "tests/sql"), str(root / "samples")]
     # These read the environment as they load.
+    import boxes
     import detectors
     import formats
     import labelling
+    import labels
     import mistakes
     import runtimes
     import second_day
@@ -27,6 +29,8 @@ def main(build, data, *names):
         labelling,
         seeing,
         runtimes,
+        boxes,
+        labels,
         mistakes,
         detectors,
         topics,

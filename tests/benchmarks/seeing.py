@@ -1,30 +1,17 @@
 """Labelling and tagging with a backbone, and groups of pictures."""
 
-import functools
 import io
 import random
-from pathlib import Path
 
 import damage
 import numpy as np
+from corpora import EMBED, embedded
 from harness import SCRATCH, backbone_folder, measured_shell, show, timed, training
 from labelling import show_quality
 from mistakes import precision_of
 from PIL import Image
-from support import DATA, LIBRARY, audit, connect, copy_of, evaluate, info, load, one, rows, train
+from support import DATA, audit, connect, copy_of, evaluate, info, load, one, rows, train
 from tiny_network import store_backbone
-
-EMBED = "INSERT INTO scene_embedding SELECT * FROM scene_embed('net')"
-
-
-@functools.cache
-def embedded_coco256():
-    """Kept between runs, since embedding takes longer than all the rest."""
-    db = connect(Path(LIBRARY).parent / "coco256-embedded.db")
-    load(db, DATA / "coco256", pictures="link")
-    store_backbone(db, backbone_folder())
-    db.execute(EMBED)
-    return db
 
 
 def crops_and_scikit_learn():
@@ -61,7 +48,7 @@ def pictures_to_posteriors():
         "SELECT scene_init()",
         f"INSERT INTO scene_import SELECT * FROM scene_read('{DATA}/coco256/data.yaml')",
         f"INSERT INTO scene_model(name, data) SELECT 'net', scene_backbone('{backbone_folder()}')",
-        training("m", split="train"),
+        training("m", split="train", detector_epochs=0),
         """CREATE TABLE found AS SELECT * FROM scene_posterior('m', '{"split":"val"}')""",
     )
     right = """SELECT avg(f.label = o.label)
@@ -72,9 +59,9 @@ def pictures_to_posteriors():
 
 
 def backbone_quality():
-    db = embedded_coco256()
+    db = embedded("coco256")
     size = one(db, "SELECT avg(length(data)) / 1e3 FROM scene_embedding")
-    seconds, model = timed(train, db, split="train")
+    seconds, model = timed(train, db, split="train", detector_epochs=0)
     show("coco256", **info(db)["backbone"], kB_a_picture=size, seconds=seconds, MB=len(model) / 1e6)
     show_quality("coco256 val", db, "m", split="val")
     sql = "REPLACE INTO scene_model(name, data) VALUES ('t', scene_train('tagger', ?))"
@@ -84,7 +71,7 @@ def backbone_quality():
 
 
 def backbone_terms():
-    db = embedded_coco256()
+    db = embedded("coco256")
     terms = ("nnlda", "region_network", "surroundings", "pam", "context_network")
     for options in (
         {},
@@ -92,7 +79,7 @@ def backbone_terms():
         *({"without": [term]} for term in terms),
         {"without": ["same_label", "present"]},
     ):
-        seconds, _ = timed(train, db, "ablated", split="train", **options)
+        seconds, _ = timed(train, db, "ablated", split="train", detector_epochs=0, **options)
         scores = info(db, "ablated")["out_of_fold"]
         figures = {
             f"{stage} {metric}": scores[stage][metric]

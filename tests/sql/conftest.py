@@ -76,7 +76,7 @@ def seeing_once(drawn_folder, network_folder):
     load(db, drawn_folder)
     store_backbone(db, network_folder)
     rows(db, "INSERT INTO scene_embedding SELECT * FROM scene_embed('net')")
-    train(db, split="train", **QUICK)
+    train(db, split="train", detector_epochs=1, **QUICK)
     return db
 
 

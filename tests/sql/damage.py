@@ -30,6 +30,18 @@ def redraw_labels(db, how, share=0.05, seed=0):
     return changed
 
 
+def swap_labels(db, pairs, share=0.05, seed=0):
+    """A share of the regions that have a label of a pair get the other. Returns as above."""
+    partners = dict(pairs) | {second: first for first, second in pairs}
+    given = [(region, label) for region, label in rows(db, GIVEN) if label in partners]
+    changed = dict(random.Random(seed).sample(given, round(share * len(given))))
+    db.execute("BEGIN")
+    for region, label in changed.items():
+        rows(db, f"{RELABEL} WHERE region_id = ? AND score IS NULL", partners[label], region)
+    db.execute("COMMIT")
+    return changed
+
+
 def confusable_partners(db, model):
     """For each label, the other one to which its regions' looks give the most probability."""
     given = dict(rows(db, GIVEN))

@@ -169,3 +169,60 @@ def test_the_manuals_sql_accepts_suggestions_and_marks_findings(damaged):
     image = audit(db, kinds="duplicate_box")[0]["image_id"]
     db.executescript(mark.replace("= 12", f"= {image}"))
     assert audit(db, where=f"image_id = {image}") == []
+
+
+def test_splits_that_name_one_class_differently(trained):
+    trained.execute("INSERT INTO scene_label(name) VALUES ('lamb')")
+    val = "image_id IN (SELECT id FROM scene_image WHERE split = 'val')"
+    rows(trained, f"{damage.RELABEL} WHERE label_id = {damage.LABEL_ID} AND {val}", "lamb", "sheep")
+    train(trained)
+    [found] = audit(trained, kinds="label_alias")
+    assert (found["label"], found["suggestion"]) == ("lamb", "sheep")
+    assert "never in the same split" in found["reason"]
+
+
+def test_outlines_decide_whether_a_box_is_repeated(trained):
+    box = {"x": 10, "y": 10, "w": 40, "h": 40, "label": "kite"}
+    upper, lower = "[[10,10,50,10,10,50]]", "[[50,50,50,10,10,50]]"
+    for image, second in (("apart", lower), ("same", upper)):
+        for polygon in (upper, second):
+            add(trained, image=image, width=100, height=100, polygon=polygon, **box)
+    assert ids(trained, "duplicate_box", "image") == {"same"}
+
+
+def test_small_boxes_in_company_are_no_fault(trained):
+    for image, count in (("alone", 1), ("heap", 7)):
+        for place in range(count):
+            add(
+                trained,
+                image=image,
+                width=256,
+                height=256,
+                x=20 * place + 9,
+                y=200,
+                w=3,
+                h=3,
+                label="car",
+            )
+    assert ids(trained, "odd_box", "image") == {"alone"}
+
+
+def test_labels_that_are_swapped_for_one_other_are_learnt(trained):
+    changed = damage.swap_labels(trained, [("car", "boat"), ("sheep", "fish")], 0.2)
+    train(trained)
+    found = ids(trained, "wrong_label")
+    assert len(found & changed.keys()) >= 0.9 * max(len(found), len(changed))
+
+
+def test_reasons_are_sentences(damaged):
+    db, _ = damaged
+    for plant in (
+        damage.repeat_boxes,
+        damage.distort_boxes,
+        damage.spoil_pictures,
+        damage.copy_pictures,
+    ):
+        plant(db, 3)
+    found = audit(db)
+    assert len({finding["kind"] for finding in found}) >= 5
+    assert all(re.fullmatch(r"Th.+\.", finding["reason"]) for finding in found)

@@ -55,11 +55,11 @@ def test_each_kind_of_copy_is_found_and_nothing_else(db):
     reasons = {finding["image"]: finding["reason"] for finding in copies(db)}
     assert len(reasons) == len(pairs)
     assert [reasons[f"copy {number}"] for number in (1, 4, 6, 7, 8)] == [
-        "nearly the same picture as 1",
-        "a mirrored copy of 4",
-        "a turned copy of 6",
-        "a tilted copy of 7",
-        "a cropped copy of 8",
+        "This is nearly the same picture as 1.",
+        "This is a mirrored copy of 4.",
+        "This is a turned copy of 6.",
+        "This is a tilted copy of 7.",
+        "This is a cropped copy of 8.",
     ]
 
 
@@ -69,7 +69,7 @@ def test_many_copies_are_one_finding_and_so_is_their_leak(db):
         put(db, f"{number}", copier(landscape(0)), split=("train", "train", "val")[number % 3])
     found = {(finding["kind"], finding["image"]): finding["reason"] for finding in copies(db)}
     assert Counter(kind for kind, _ in found) == {"duplicate_image": 2, "split_leak": 1}
-    assert found["duplicate_image", "1"].endswith(" 0; likewise 3, 4")
+    assert found["duplicate_image", "1"].endswith(" 0. The same goes for 3, 4.")
     assert rows(db, "SELECT copy_of FROM scene_groups(NULL)") == [(None,)] * 2 + [(2,)] * 5
     db.execute("""INSERT INTO scene_checked(kind, image_id)
         SELECT kind, image_id FROM scene_audit(NULL)
@@ -145,7 +145,7 @@ def test_neighbouring_tiles_are_a_group_but_no_duplicates(db):
     assert (groups(db), copies(db)) == ({frozenset(("left", "right"))}, [])
     db.execute("UPDATE scene_image SET split = 'val' WHERE name = 'right'")
     assert [found["reason"] for found in copies(db)] == [
-        "in val, and from the same shot as left in train"
+        "This is in val, and is from the same shot as left in train."
     ]
 
 

@@ -9,9 +9,11 @@ constexpr Index kBins = 96;
 constexpr double kReach = 12;
 using Bins = Eigen::Array<double, kBins, 1>;
 
-// The priors: of the log of the rate, and of the slope. They matter only in a small corpus.
-constexpr double kUsualRate = 0.01;
-constexpr double kRateSpread = 1;
+// With fewer, the unmatched ones are used too, and taken to be this common.
+constexpr size_t kFewestPlanted = 100;
+constexpr double kUsualFaults = 0.01;
+constexpr double kMostRate = 0.5;
+// Of the prior, which matters only in a small corpus.
 constexpr double kSlopeSpread = 0.3;
 
 Bins histogram(std::span<const float> log_odds) {
@@ -19,6 +21,27 @@ Bins histogram(std::span<const float> log_odds) {
   for (const double value : log_odds)
     ++counts(std::lround((std::clamp(value / kReach, -1.0, 1.0) + 1) / 2 * (kBins - 1)));
   return counts;
+}
+
+// How many of the given cases are faults. They score as the planted ones do, so each quarter of
+// those has a quarter of them beside it. The top quarter has few sound cases too, and the next one
+// shows how many.
+double faults_among(std::span<const float> given, std::vector<float> planted) {
+  // If sound cases thin out toward the top with the power 1.5 of the rank.
+  constexpr double kSoundOfExcess = 0.27;
+  if (planted.empty()) return 0;
+  std::ranges::sort(planted, std::greater());
+  const auto above = [&](size_t quarters) {
+    const float least = planted[planted.size() * quarters / 4];
+    return static_cast<double>(
+        std::ranges::count_if(given, [=](float value) { return value > least; }));
+  };
+  const double first = above(1);
+  const double second = above(2) - first;
+  const double of_quarter =
+      std::min(first - kSoundOfExcess * (second - first), (first + second) / 2);
+  // One or two odd cases prove nothing, and no corpus can show that it has no fault at all.
+  return 4 * std::max({of_quarter - 0.5, first / 10, 0.1});
 }
 
 }  // namespace
@@ -29,31 +52,36 @@ float Calibration::probability(double log_odds) const {
 
 // A fault's density is exp(slope * s + shift) times a sound case's, and the given cases are a
 // mixture of the two. That says, for each bin, what share of its cases should be planted ones.
-Calibration calibrate(std::span<const float> planted, std::span<const float> given) {
+Calibration calibrate(Scores scores) {
+  auto& [given, planted, unmatched] = scores;
+  double faults = faults_among(given, planted);
+  if (planted.size() < kFewestPlanted) {
+    faults += kUsualFaults * static_cast<double>(unmatched.size());
+    planted.append_range(unmatched);
+  }
   constexpr float kNever = -30;
   if (planted.empty() || given.empty()) return {0, kNever, 0};
   const Bins of_planted = histogram(planted);
   const Bins of_given = histogram(given);
   const double balance = of_planted.sum() / of_given.sum();
   const Bins middles = Bins::LinSpaced(-kReach, kReach) - std::log(balance);
+  const double rate = std::min(kMostRate, faults / of_given.sum());
   Calibration best;
   double least_loss = std::numeric_limits<double>::max();
-  for (const double slope : Eigen::ArrayXd::LinSpaced(19, 0.7, 2.5)) {
-    for (const double shift : Eigen::ArrayXd::LinSpaced(81, -5, 3)) {
+  for (const double slope : Eigen::ArrayXd::LinSpaced(24, 0.7, 3)) {
+    for (const double shift : Eigen::ArrayXd::LinSpaced(101, -7, 3)) {
       const Bins ratios = (slope * middles + shift).exp();
-      for (const double log_rate : Eigen::ArrayXd::LinSpaced(41, -8.5, -0.5)) {
-        const double rate = std::exp(log_rate);
-        const Bins odds = balance * ratios / (rate * ratios + 1 - rate);
-        const double loss =
-            ((of_planted + of_given) * (1 + odds).log() - of_planted * odds.log()).sum() +
-            std::pow((log_rate - std::log(kUsualRate)) / kRateSpread, 2) / 2 +
-            std::pow((slope - 1) / kSlopeSpread, 2) / 2;
-        if (loss >= least_loss) continue;
-        least_loss = loss;
-        best = {static_cast<float>(slope),
-                static_cast<float>(shift - slope * std::log(balance) + log_odds(rate, 0)),
-                static_cast<float>(rate)};
-      }
+      const Bins odds = balance * ratios / (rate * ratios + 1 - rate);
+      // The lowest bins hold most cases, but no finding comes from there.
+      const double loss = (((of_planted + of_given) * (1 + odds).log() - of_planted * odds.log()) *
+                           (middles > 0).cast<double>())
+                              .sum() +
+                          std::pow((slope - 1) / kSlopeSpread, 2) / 2;
+      if (loss >= least_loss) continue;
+      least_loss = loss;
+      best = {static_cast<float>(slope),
+              static_cast<float>(shift - slope * std::log(balance) + log_odds(rate, 0)),
+              static_cast<float>(rate)};
     }
   }
   return best;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <vector>
 
 namespace scene::critic {
 
@@ -20,8 +20,16 @@ struct Calibration {
   }
 };
 
-// From the log odds of faults that were planted, and of the corpus's own cases. Some of those are
-// faults too, and how many shows in how many of them score as only faults do.
-Calibration calibrate(std::span<const float> planted, std::span<const float> given);
+// Log odds of one kind of fault, by a network that tells planted faults from given cases.
+struct Scores {
+  // The corpus's own cases. Some are faults too, and it shows in how many score as only faults do.
+  std::vector<float> given;
+  std::vector<float> planted;
+  // Further planted ones, whose like is never among the given: a picture that has lost its only
+  // box is not trained on.
+  std::vector<float> unmatched;
+};
+
+Calibration calibrate(Scores scores);
 
 }  // namespace scene::critic

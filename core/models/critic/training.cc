@@ -21,20 +21,28 @@ struct Task {
   std::vector<Fault> faults;
   NetworkRecipe recipe;
   const char* stage;
+  // For each picture, whether a planted fault leaves it without boxes.
+  std::vector<bool> is_emptied = {};
+
+  void add(const FoldedExamples& of_picture, bool empties_it) {
+    if (of_picture.targets.empty()) return;
+    cases.push_back(of_picture);
+    is_emptied.push_back(empties_it);
+  }
 };
 
 void fit_calibration(const Task& task, std::span<const Matrix> logits,
                      std::span<const std::vector<int>> targets, const Fault& fault) {
-  std::vector<float> planted;
-  std::vector<float> given;
+  Scores scores;
   for (size_t picture = 0; picture < task.cases.size(); ++picture) {
     const Row odds = log_odds_of(logits[picture], fault.first, fault.count);
+    std::vector<float>& planted = task.is_emptied[picture] ? scores.unmatched : scores.planted;
     for (const auto& [target, value] : std::views::zip(targets[picture], cells(odds))) {
-      if (target == kGiven) given.push_back(value);
+      if (target == kGiven) scores.given.push_back(value);
       if (target >= fault.first && target < fault.first + fault.count) planted.push_back(value);
     }
   }
-  *fault.calibration = calibrate(planted, given);
+  *fault.calibration = calibrate(std::move(scores));
 }
 
 // The corpus's own faults are among the given cases, and would teach that faults are usual. So it
@@ -64,15 +72,6 @@ FoldedNetwork learn(Task task, int folds, uint64_t seed, Job& job) {
       }
     }
   }
-}
-
-std::vector<FoldedExamples> cases_of(std::span<const Hearing> hearings,
-                                     FoldedExamples Hearing::* part) {
-  std::vector<FoldedExamples> cases;
-  for (const Hearing& hearing : hearings) {
-    if (!(hearing.*part).targets.empty()) cases.push_back(hearing.*part);
-  }
-  return cases;
 }
 
 }  // namespace
@@ -113,17 +112,21 @@ void learn_to_criticise(std::span<const Hearing> hearings, int folds, uint64_t s
                              .learning_rate = 4e-3F,
                              .weight_decay = K("CWD", 0.2F),
                              .hidden_dropout = K("CDROP", 0.1F)};
-  Task boxes{cases_of(hearings, &Hearing::boxes),
+  Task boxes{{},
              kBoxClasses,
              {{kMisdrawn, 2, &critic.odd}, {kStray, 1, &critic.empty}},
              recipe,
              "learning which boxes are drawn badly"};
-  Task suspects{cases_of(hearings, &Hearing::suspects),
+  Task suspects{{},
                 kSuspectClasses,
                 {{kFound, 2, &critic.missing}},
                 recipe,
                 "learning which objects lack a box"};
   suspects.recipe.groups = {Testimony::company_columns()};
+  for (const Hearing& hearing : hearings) {
+    boxes.add(hearing.boxes, false);
+    suspects.add(hearing.suspects, hearing.given_boxes.size() == 1);
+  }
   if (boxes.cases.empty() || suspects.cases.empty()) return;
   critic.of_boxes = learn(std::move(boxes), folds, hash_of(seed, 0), job);
   critic.of_suspects = learn(std::move(suspects), folds, hash_of(seed, 1), job);

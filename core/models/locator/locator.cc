@@ -14,11 +14,10 @@ Index picture_length(Index token_length) { return token_length / 4; }
 
 void Locator::require_shape(Index token_length, Index labels) const {
   if (empty()) return;
-  require_intact(
-      halves.size() == 2 && projection.size() == 1 && projection.front().inputs() == token_length,
-      "its detector's parts");
+  require_intact(projection.size() == 1 && projection.front().inputs() == token_length,
+                 "its detector's parts");
   const Index length = projection.front().outputs();
-  for (const auto& [trunk, edges, names] : halves) {
+  for (const auto& [trunk, edges, names] : parts) {
     trunk.require_shape(length, kTrunkOutputs);
     require_intact(edges.inputs() == EdgeStrips::width() &&
                        edges.classes() == std::ssize(kOffsets) &&

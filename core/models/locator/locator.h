@@ -9,8 +9,8 @@ namespace scene::locator {
 // Sights, cells, and the inputs of the networks for edges and names.
 inline constexpr KnownRecipe kRecipe{"locator", 1};
 
-// The networks that were trained on one half of the folds.
-struct Half {
+// Networks that were trained together.
+struct Part {
   Trunk trunk;
   Network edges;
   // Gives a box one of the labels, or a last class for none. It reads naming_inputs().
@@ -28,19 +28,19 @@ struct Locator {
   FeatureRecipe<kRecipe> recipe;
   // From the backbone's tokens to those of a sight. A list, so that it can be absent.
   std::vector<Projection> projection;
-  // The first never saw an even fold, and the second never an odd one.
-  std::vector<Half> halves;
+  // One for each fold, or only two. A part never saw the folds that equal it modulo their number.
+  std::vector<Part> parts;
 
-  bool empty() const { return halves.empty(); }
-  // The half that never saw the fold, or both for an image that is in none.
-  std::span<const Half> halves_for(int fold, int folds) const {
-    return fold < folds ? std::span(halves).subspan(fold % 2, 1) : std::span(halves);
+  bool empty() const { return parts.empty(); }
+  // The part that never saw the fold, or all for an image that is in none.
+  std::span<const Part> parts_for(int fold, int folds) const {
+    return fold < folds ? std::span(parts).subspan(fold % parts.size(), 1) : std::span(parts);
   }
 
   static void fields(auto& self, auto&& field) {
     field("recipe", self.recipe);
     field("projection", self.projection);
-    field("halves", self.halves);
+    field("parts", self.parts);
   }
   void require_shape(Index token_length, Index labels) const;
 };

@@ -27,11 +27,11 @@ Reading reading_of(const Box& box, const Eigen::Ref<const Matrix>& edges, Row na
 
 }  // namespace
 
-Look::Look(std::span<const Half> halves, const Sight& sight, Job& job)
-    : halves_(halves), view_(sight), passes_(halves.size()), job_(job) {
-  for (size_t half = 0; half < halves.size(); ++half) {
-    halves[half].trunk.run(view_.tokens, view_.grid, passes_[half]);
-    require_intact(passes_[half].outputs.allFinite(), "its detector's weights overflow");
+Look::Look(std::span<const Part> parts, const Sight& sight, Job& job)
+    : parts_(parts), view_(sight), passes_(parts.size()), job_(job) {
+  for (size_t part = 0; part < parts.size(); ++part) {
+    parts[part].trunk.run(view_.tokens, view_.grid, passes_[part]);
+    require_intact(passes_[part].outputs.allFinite(), "its detector's weights overflow");
   }
 }
 
@@ -42,13 +42,13 @@ std::vector<Reading> Look::read(std::span<const Box> boxes) const {
     const EdgeStrips strips(view_, batch);
     const Matrix pooling = view_.pooling_of(batch);
     Matrix edges = Matrix::Zero(4 * pooling.rows(), std::ssize(kOffsets));
-    Matrix names = Matrix::Zero(pooling.rows(), halves_.front().names.classes());
-    for (const auto& [half, pass] : std::views::zip(halves_, passes_)) {
-      edges += half.edges.logits(strips.inputs(pass.outputs));
-      names += half.names.logits(naming_inputs(view_, pass.hidden.back(), batch, pooling));
+    Matrix names = Matrix::Zero(pooling.rows(), parts_.front().names.classes());
+    for (const auto& [part, pass] : std::views::zip(parts_, passes_)) {
+      edges += part.edges.logits(strips.inputs(pass.outputs));
+      names += part.names.logits(naming_inputs(view_, pass.hidden.back(), batch, pooling));
     }
-    edges = probabilities_of(edges / halves_.size());
-    names = probabilities_of(names / halves_.size());
+    edges = probabilities_of(edges / parts_.size());
+    names = probabilities_of(names / parts_.size());
     for (Index row = 0; row < names.rows(); ++row)
       readings.push_back(
           reading_of(batch[row], edges.middleRows(4 * row, 4), names.row(row), grid()));

@@ -27,10 +27,10 @@ struct Detection : Reading {
   float score = 0;
 };
 
-// A picture as some halves of a locator see it. Their answers are averaged.
+// A picture as some parts of a locator see it. Their answers are averaged.
 class Look {
  public:
-  Look(std::span<const Half> halves, const Sight& sight, Job& job);
+  Look(std::span<const Part> parts, const Sight& sight, Job& job);
 
   cv::Size grid() const { return view_.grid; }
   std::vector<Reading> read(std::span<const Box> boxes) const;
@@ -38,7 +38,7 @@ class Look {
   std::vector<Detection> detect() const;
 
  private:
-  std::span<const Half> halves_;
+  std::span<const Part> parts_;
   View view_;
   std::vector<Trunk::Pass> passes_;
   Job& job_;

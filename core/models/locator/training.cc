@@ -1,5 +1,7 @@
 #include "core/models/locator/training.h"
 
+#include <ranges>
+
 #include "core/base/hash.h"
 #include "core/corpus/frame.h"
 #include "core/kernels/depthwise.h"
@@ -10,42 +12,58 @@
 namespace scene::locator {
 namespace {
 
-// Of each half, over all its epochs. It bounds the time.
-constexpr size_t kMostPatches = 7'500'000;
+// A part should see this many patches in all, or go over its lessons this often if that is more.
+// Further epochs only learn a small corpus by heart.
+constexpr size_t kUsualPatches = 1'400'000;
+constexpr size_t kUsualEpochs = 6;
+constexpr size_t kMostEpochs = 30;
+// These bound the time: for each of two parts, and for all of them if each fold is to have one.
+constexpr size_t kMostPatches = 6'000'000;
+constexpr size_t kMostPatchesOfFolds = 7'500'000;
 // Each step learns from about this many.
 constexpr size_t kBatchPatches = 1000;
 
-Half drawn_half(Index token_length, Index labels, Random& random) {
+Part drawn_part(Index token_length, Index labels, Random& random) {
   constexpr Index kUnit = kernels::kDepthwiseChannels;
   const Index channels = K("CH", std::clamp<Index>(token_length / 80, 1, 3) * kUnit);
   Row outputs = Row::Zero(kTrunkOutputs);
   outputs.head(kCellOutputs) = initial_cell_outputs();
-  Half half{
+  Part part{
       .trunk = Trunk::drawn(token_length, channels, outputs, random), .edges = {}, .names = {}};
-  half.trunk.exit.weights.rightCols(kTrunkOutputs - kCellOutputs) *= 10;
-  half.edges =
+  part.trunk.exit.weights.rightCols(kTrunkOutputs - kCellOutputs) *= 10;
+  part.edges =
       random_network(EdgeStrips::width(), {Index(K("EH", 4 * channels / 3)), 2 * channels / 3},
                      Row::Zero(kOffsets.size()), random);
-  half.names = random_network(naming_width(channels, token_length), {2 * channels},
+  part.names = random_network(naming_width(channels, token_length), {2 * channels},
                               Row::Zero(labels + 1), random);
-  return half;
+  return part;
 }
 
 class Trainer {
  public:
-  Trainer(Half& half, Random& random)
-      : half_(half),
+  Trainer(Part& part, Random& random)
+      : part_(part),
         random_(random),
-        dropout_(K("DROP", 0.15F), half.trunk.entry.weights.rows(), random),
-        trunk_(half.trunk),
-        edges_(half.edges, 0, K("EDROP", 0.05F), random),
-        names_(half.names, K("NIDROP", 0.1F), 0.2F, random) {}
+        dropout_(K("DROP", 0.15F), part.trunk.entry.weights.rows(), random),
+        trunk_(part.trunk),
+        edges_(part.edges, 0, K("EDROP", 0.05F), random),
+        names_(part.names, K("NIDROP", 0.1F), 0.2F, random) {}
 
-  void gather(const Lesson& lesson) {
-    const View view(lesson.sight);
+  void gather(const Lesson& given) {
+    View view(given.sight);
+    struct {
+      Drawn drawn;
+    } lesson{given.drawn};
+    if (K("FLIP", 0) && random_.below(2) == 0) {
+      for (int y = 0; y < view.grid.height; ++y)
+        view.tokens.middleRows(y * view.grid.width, view.grid.width).colwise().reverseInPlace();
+      for (cv::Mat& level : view.pyramid) cv::flip(level.clone(), level, 1);
+      for (auto& object : lesson.drawn.objects) object.box.x = view.grid.width - object.box.right();
+      for (auto& box : lesson.drawn.crowds) box.x = view.grid.width - box.right();
+    }
     tokens_ = view.tokens;
     dropout_.apply(tokens_, random_);
-    half_.trunk.run(tokens_, view.grid, pass_);
+    part_.trunk.run(tokens_, view.grid, pass_);
     errors_.setZero(pass_.outputs.rows(), pass_.outputs.cols());
     set_cell_errors(pass_.outputs, view.grid, lesson.drawn, errors_);
     const std::vector<CellBox> found =
@@ -100,7 +118,7 @@ class Trainer {
 
   // Returns the errors of the trunk's last hidden map.
   Matrix gather_names(const View& view, const Drawn& drawn, std::span<const CellBox> found) {
-    const auto none = static_cast<int>(half_.names.classes() - 1);
+    const auto none = static_cast<int>(part_.names.classes() - 1);
     std::vector<LabelledBox> examples = some_of(drawn, 16);
     for (LabelledBox& object : examples) object.box = shaken(object.box, 0.08, view.grid, random_);
     for (const auto& [box, fit] : found) {
@@ -126,7 +144,7 @@ class Trainer {
     return transposed_product(pooling, input_errors_.leftCols(hidden.cols()));
   }
 
-  Half& half_;
+  Part& part_;
   Random& random_;
   Dropout dropout_;
   TrunkLearner trunk_;
@@ -142,33 +160,47 @@ struct Course {
   std::vector<const Lesson*> lessons;
   size_t batch = 1;
   size_t steps = 0;
+  size_t patches = 0;
 };
 
-Course course_of(std::span<const Lesson> all, int half, int epochs) {
+Course course_of(std::span<const Lesson> all, int part, int parts, std::optional<int> epochs) {
   Course course;
   size_t patches = 0;
   for (const Lesson& lesson : all) {
-    if (lesson.fold % 2 == half) continue;
+    if (lesson.fold % parts == part) continue;
     course.lessons.push_back(&lesson);
     patches += lesson.sight.grid.area();
   }
   if (patches == 0) return course;
   const size_t of_lesson = patches / course.lessons.size();
+  course.patches = epochs ? *epochs * patches
+                          : std::min({std::max(kUsualPatches, kUsualEpochs * patches),
+                                      kMostEpochs * patches, size_t(K("MOST", kMostPatches))});
   course.batch =
       std::max<size_t>(1, (size_t(K("BATCH", kBatchPatches)) + of_lesson / 2) / of_lesson);
-  course.steps =
-      std::min<size_t>(patches * epochs, K("MOST", kMostPatches)) / (course.batch * of_lesson);
+  course.steps = course.patches / (course.batch * of_lesson);
   return course;
 }
 
-void take(Course course, Half& half, Random& random, Job& job) {
-  Trainer trainer(half, random);
+std::vector<Course> courses_of(std::span<const Lesson> lessons, int parts,
+                               std::optional<int> epochs) {
+  std::vector<Course> courses(parts);
+  for (int part = 0; part < parts; ++part) courses[part] = course_of(lessons, part, parts, epochs);
+  return courses;
+}
+
+size_t sum_of(std::span<const Course> courses, size_t Course::* member) {
+  return std::ranges::fold_left(courses | std::views::transform(member), size_t{0}, std::plus());
+}
+
+void take(Course course, Part& part, Random& random, Job& job) {
+  Trainer trainer(part, random);
   for (size_t step = 0, shown = 0; step < course.steps; ++step) {
     for (size_t index = 0; index < course.batch; ++index, ++shown) {
       if (shown % course.lessons.size() == 0) random.shuffle(course.lessons);
       trainer.gather(*course.lessons[shown % course.lessons.size()]);
     }
-    trainer.update(Pace::at(step, course.steps, K("LR", 2e-3F), K("WD", 0.1F)));
+    trainer.update(Pace::at(step, course.steps, K("LR", 3e-3F), K("WD", 0.1F)));
     job.advance();
   }
 }
@@ -203,17 +235,20 @@ Projection learn_token_projection(std::span<const Scene> scenes, const ContentLo
                           K("WHITE", 0.3F), seed, job);
 }
 
-std::vector<Half> learn_halves(std::span<const Lesson> lessons, Index labels, int epochs,
-                               uint64_t seed, Job& job) {
-  const std::array courses{course_of(lessons, 0, epochs), course_of(lessons, 1, epochs)};
-  std::vector<Half> halves(courses.size());
-  job.begin("learning to find objects", courses[0].steps + courses[1].steps);
-  job.for_each(halves.size(), [&](size_t half) {
-    Random random(hash_of(seed, half));
-    halves[half] = drawn_half(lessons.front().sight.levels.cols(), labels, random);
-    take(courses[half], halves[half], random, job);
+std::vector<Part> learn_parts(std::span<const Lesson> lessons, Index labels, int folds,
+                              std::optional<int> epochs, uint64_t seed, Job& job) {
+  // A small corpus lacks examples, and a large one time.
+  std::vector<Course> courses = courses_of(lessons, folds, epochs);
+  if (sum_of(courses, &Course::patches) > K("FOLDS", kMostPatchesOfFolds))
+    courses = courses_of(lessons, 2, epochs);
+  std::vector<Part> parts(courses.size());
+  job.begin("learning to find objects", sum_of(courses, &Course::steps));
+  job.for_each(parts.size(), [&](size_t part) {
+    Random random(hash_of(seed, part));
+    parts[part] = drawn_part(lessons.front().sight.levels.cols(), labels, random);
+    take(courses[part], parts[part], random, job);
   });
-  return halves;
+  return parts;
 }
 
 }  // namespace scene::locator

@@ -15,8 +15,8 @@ struct Lesson {
 Projection learn_token_projection(std::span<const Scene> scenes, const ContentLoader& load,
                                   const backbone::Embedder& embedder, uint64_t seed, Job& job);
 
-// Each half goes over its lessons at most `epochs` times, and fewer if they are many.
-std::vector<Half> learn_halves(std::span<const Lesson> lessons, Index labels, int epochs,
-                               uint64_t seed, Job& job);
+// Without `epochs`, it chooses them by the size of the lessons.
+std::vector<Part> learn_parts(std::span<const Lesson> lessons, Index labels, int folds,
+                              std::optional<int> epochs, uint64_t seed, Job& job);
 
 }  // namespace scene::locator

@@ -18,8 +18,7 @@ struct Measure {
   double least_spread;
   const char* low;
   const char* high;
-  // What turns a difference into the log of a factor; zero for a place.
-  double power;
+  bool is_place;
 
   Index bin_of(double value, Index bins) const {
     return std::clamp<Index>(
@@ -29,11 +28,13 @@ struct Measure {
 };
 
 constexpr std::array<Measure, 4> kMeasures{{
-    {[](const Box& box) { return std::log(box.area()) / 2; }, -6, 0, 0.08, "small", "large", 1},
-    {[](const Box& box) { return std::log(box.w / box.h); }, -3.5, 3.5, 0.06, "tall for its width",
-     "wide for its height", 1},
-    {[](const Box& box) { return box.centre_x(); }, 0, 1, 0.02, "left", "right", 0},
-    {[](const Box& box) { return box.centre_y(); }, 0, 1, 0.02, "up", "down", 0},
+    {[](const Box& box) { return std::log(box.area()) / 2; }, -6, 0, 0.08, "smaller", "larger",
+     false},
+    {[](const Box& box) { return std::log(box.w / box.h); }, -3.5, 3.5, 0.06, "narrower", "flatter",
+     false},
+    {[](const Box& box) { return box.centre_x(); }, 0, 1, 0.02, "further left", "further right",
+     true},
+    {[](const Box& box) { return box.centre_y(); }, 0, 1, 0.02, "higher up", "lower down", true},
 }};
 constexpr Index kPercentiles = 3;
 constexpr Index kBins = 32;
@@ -134,7 +135,7 @@ BoxOpinion BoxNorms::judge_as(const Box& box, int label) const {
     const double company =
         spread(kPercentiles + measure.bin_of(value, kBins)) - 2 - kWorstFaultRate * boxes / kBins;
     // An object can be anywhere, and a few examples do not show otherwise.
-    const double unseen = measure.power == 0 ? 1 / boxes : 0;
+    const double unseen = measure.is_place ? 1 / boxes : 0;
     const double if_right = unseen + usual_density(spread, value, measure) +
                             std::max(0.0, company) / boxes * kBins / range;
     const bool high = value > spread(1);
@@ -144,9 +145,7 @@ BoxOpinion BoxNorms::judge_as(const Box& box, int label) const {
     const double score = if_wrong / (if_wrong + if_right);
     if (score <= worst.odd) continue;
     const char* side = high ? measure.high : measure.low;
-    worst = {score, measure.power == 0 ? concat("much further ", side, " than is usual")
-                                       : concat(rounded(std::exp(std::abs(value - spread(1))), 1),
-                                                " times as ", side, " as is usual")};
+    worst = {score, concat("much ", side, " than this label's boxes usually are")};
   }
   return worst;
 }

@@ -37,7 +37,8 @@ Settings Settings::from(Options& options, bool has_backbone) {
   }
   settings.seed = options.seed();
   settings.classic = backbone::keeps_classic(options, has_backbone, !has_backbone);
-  settings.detector_epochs = options.count("detector_epochs", settings.detector_epochs, 0, 1000);
+  if (options.has("detector_epochs"))
+    settings.detector_epochs = options.count("detector_epochs", 0, 0, 1000);
   if (options.has("without")) {
     settings.without = options.choices("without", {"nnlda", "region_network", "surroundings", "pam",
                                                    "context_network", "same_label", "present"});
@@ -51,6 +52,7 @@ Settings Settings::from(Options& options, bool has_backbone) {
 Json Settings::to_json() const {
   Json json{{"preset", paper ? "paper" : "default"}, {"seed", seed}};
   for (const Count& count : kCounts) json[count.name] = this->*count.member;
+  if (detector_epochs != kByCorpus) json["detector_epochs"] = detector_epochs;
   if (!classic) json["classic"] = false;
   if (!without.empty()) json["without"] = without;
   return json;

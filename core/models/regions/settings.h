@@ -22,8 +22,9 @@ struct Settings {
   int32_t samples = 0;
   int32_t folds = 4;
   int32_t max_regions = 200'000;
-  // At most; zero for no detector.
-  int32_t detector_epochs = 24;
+  // Zero for no detector, and kByCorpus to leave it to the corpus's size.
+  static constexpr int32_t kByCorpus = -1;
+  int32_t detector_epochs = kByCorpus;
   // Whether the classic features are computed. A backbone makes them needless.
   bool classic = true;
   // The terms that the pools leave out, by the names before their colons.

@@ -59,8 +59,11 @@ void BoxTrainer::train() {
     lesson.drawn = framings.back().drawn;
   }
   locator::Locator& locator = model_.detector.locator;
-  locator.halves = locator::learn_halves(lessons_, regions.labels.size(), settings.detector_epochs,
-                                         settings.seed, job_);
+  locator.parts = locator::learn_parts(lessons_, regions.labels.size(), settings.folds,
+                                       settings.detector_epochs == Settings::kByCorpus
+                                           ? std::nullopt
+                                           : std::optional(settings.detector_epochs),
+                                       settings.seed, job_);
 
   critic.shapes = critic::usual_shapes(lessons_, regions.labels.size());
   const float faults = critic::faults_to_plant(lessons_);
@@ -69,7 +72,7 @@ void BoxTrainer::train() {
   job_.run("finding objects", lessons_.size(), [&](size_t index) {
     auto& [fold, sight, drawn] = lessons_[index];
     const SceneState& state = state_of(index);
-    const locator::Look look(locator.halves_for(fold, settings.folds), std::exchange(sight, {}),
+    const locator::Look look(locator.parts_for(fold, settings.folds), std::exchange(sight, {}),
                              job_);
     const critic::Testimony testimony(look, drawn, framings[index].witness, critic.shapes);
     hearings[index] = critic::hear(look, drawn, testimony, fold,

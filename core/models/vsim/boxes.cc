@@ -28,7 +28,7 @@ cv::Size2d patch_of(const Scene& scene, const locator::Sight& sight) {
 }
 
 locator::Look look_at(const Model& model, const locator::Sight& sight, int fold, Job& job) {
-  return {model.detector.locator.halves_for(fold, model.regions.settings.folds), sight, job};
+  return {model.detector.locator.parts_for(fold, model.regions.settings.folds), sight, job};
 }
 
 }  // namespace

@@ -58,7 +58,7 @@ std::string describe(const Model& model) {
   model.detector.recipe.describe(info);
   if (!model.detector.locator.empty()) {
     model.detector.locator.recipe.describe(info);
-    info["options"]["detector_epochs"] = model.regions.settings.detector_epochs;
+    info["detector_parts"] = model.detector.locator.parts.size();
   }
   if (const critic::Critic& critic = model.critic; critic.is_trained()) {
     critic.recipe.describe(info);
