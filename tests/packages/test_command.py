@@ -33,7 +33,7 @@ def test_json_has_the_rows_of_the_sql_and_a_finding_above_the_limit_fails(datase
 
 def test_a_small_corpus_gets_the_checks_that_need_no_labels(tiny_dataset, tmp_path):
     folder = shutil.copytree(tiny_dataset, tmp_path / "data")
-    clean = audit_command(folder, "--fail-above", 0.5, cwd=tmp_path).stdout
+    clean = audit_command(folder, cwd=tmp_path).stdout
     assert "too small to judge its labels" in clean
     assert "Findings: none." in clean
     steering = "\x1b[2J\ncopy"
@@ -42,11 +42,35 @@ def test_a_small_corpus_gets_the_checks_that_need_no_labels(tiny_dataset, tmp_pa
             folder / kind / f"train/0000.{ending}", folder / kind / f"val/{steering}.{ending}"
         )
     (folder / "images/train/0001.jpg").write_bytes(b"no picture")
-    printed = audit_command(folder, "--fail-above", 0.5, cwd=tmp_path, status=1).stdout
+    printed = audit_command(folder, "--fail-above", 0.5, cwd=tmp_path, status=2).stdout
     assert printed.index("Pictures: 1 split_leak.") < printed.index("Findings: 1 split_leak.")
     assert "Flaws: 1, such as " in printed
     assert r"\x1b[2J\ncopy" in printed
     assert "\x1b" not in printed
+
+
+def test_a_check_does_not_pass_what_it_could_not_look_at(dataset, tiny_dataset, tmp_path):
+    folder = shutil.copytree(dataset, tmp_path / "pointers")
+    for picture in folder.rglob("*.jpg"):
+        picture.write_text("version https://git-lfs.github.com/spec/v1\n")
+    for data, cause in ((folder, "pictures are missing"), (tiny_dataset, "too small")):
+        assert cause in audit_command(data, "--fail-above", 1, cwd=tmp_path, status=2).stderr
+
+
+def test_predictions_show_a_missing_box_without_a_backbone(dataset, tmp_path):
+    assert "did not look for missing, loose" in audit_command(dataset, cwd=tmp_path).stdout
+    folder = shutil.copytree(dataset, tmp_path / "data")
+    texts = {
+        file.name: file.read_text().replace("\n", " 0.99\n") for file in folder.glob("labels/*/*")
+    }
+    write_files(tmp_path / "predict/labels", texts)
+    lessened = folder / "labels/train/0000.txt"
+    lessened.write_text(lessened.read_text().partition("\n")[2])
+    printed = audit_command(folder, "--predictions", "predict", "--json", cwd=tmp_path).stdout
+    printed = json.loads(printed)
+    assert (printed["images"], printed["boxes_not_checked"]) == (80, None)
+    [missing] = [found for found in printed["findings"] if found["kind"] == "missing_label"]
+    assert (missing["image"], missing["w"] > 0) == ("train/0000.jpg", True)
 
 
 @pytest.mark.parametrize(

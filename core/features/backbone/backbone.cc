@@ -72,10 +72,9 @@ int resolution_from(Options& options) {
 }
 
 int choose_resolution(std::span<const ImageScenes> images, int patch) {
-  // Patches along a side. Each step about doubles the time.
-  constexpr std::array kSides{8, 12, 16, 24, 32, 48, 64};
-  // What the network was made for, and enough for whole pictures.
-  constexpr double kUsualSide = 16;
+  // Patches along a side. Each step about doubles the time. The least is what the network was
+  // made for: it sees even a tiny picture far worse with fewer.
+  constexpr std::array kSides{16, 24, 32, 48, 64};
   // Three boxes in four should be at least this many patches across.
   constexpr double kPatchesOfSmallBox = 1.25;
   // A patch that covers fewer of the picture's own pixels across shows nothing new.
@@ -91,9 +90,8 @@ int choose_resolution(std::span<const ImageScenes> images, int patch) {
         boxes.push_back(std::sqrt(region.box.area() / area));
     }
   }
-  const double wanted =
-      std::min(std::max(kUsualSide, kPatchesOfSmallBox / quantile(boxes, 0.25, 1)),
-               quantile(pictures, 0.5, 1e9) / kPixelsOfPatch);
+  const double wanted = std::min(kPatchesOfSmallBox / quantile(boxes, 0.25, 1),
+                                 quantile(pictures, 0.5, 1e9) / kPixelsOfPatch);
   const int side =
       std::ranges::min(kSides, {}, [=](int step) { return std::abs(std::log(step / wanted)); });
   return std::min(side * patch, limits::kResolution);

@@ -3,7 +3,6 @@
 #include <ranges>
 
 #include "core/base/hash.h"
-#include "core/models/locator/knob.h"
 
 namespace scene::critic {
 namespace {
@@ -48,7 +47,7 @@ void fit_calibration(const Task& task, std::span<const Matrix> logits,
 // The corpus's own faults are among the given cases, and would teach that faults are usual. So it
 // learns again, with each given case left out as often as it seems to be one.
 FoldedNetwork learn(Task task, int folds, uint64_t seed, Job& job) {
-  const int kRounds = K("ROUNDS", 2);
+  constexpr int kRounds = 2;
   const auto targets =
       task.cases | std::views::transform(&FoldedExamples::targets) | std::ranges::to<std::vector>();
   Random random(seed);
@@ -107,11 +106,11 @@ float faults_to_plant(std::span<const locator::Lesson> lessons) {
 
 void learn_to_criticise(std::span<const Hearing> hearings, int folds, uint64_t seed, Critic& critic,
                         Job& job) {
-  const NetworkRecipe recipe{.hidden = {Index(K("CHID", 48))},
-                             .epochs = int(K("CEP", 16)),
+  const NetworkRecipe recipe{.hidden = {48},
+                             .epochs = 16,
                              .learning_rate = 4e-3F,
-                             .weight_decay = K("CWD", 0.2F),
-                             .hidden_dropout = K("CDROP", 0.1F)};
+
+                             .hidden_dropout = 0.1F};
   Task boxes{{},
              kBoxClasses,
              {{kMisdrawn, 2, &critic.odd}, {kStray, 1, &critic.empty}},

@@ -1,7 +1,6 @@
 #include "core/models/locator/cells.h"
 
 #include "core/learning/logistic.h"
-#include "core/models/locator/knob.h"
 
 namespace scene::locator {
 namespace {
@@ -31,7 +30,7 @@ Box box_of(Cell cell, const float* outputs) {
 
 // The cells along one side that are near the middle of a box. There is always one.
 std::pair<int, int> middle_cells(double centre, double side, int patches) {
-  const double reach = std::max(K("MID", 0.25) * side, K("MINR", 0.3) + 0.0);
+  const double reach = std::max(side / 4, 0.6 * kCellSide);
   const auto bounded = [&](double cell) {
     return std::clamp(static_cast<int>(cell), 0, 2 * patches - 1);
   };
@@ -68,9 +67,8 @@ void set_object_errors(Cell cell, const float* outputs, const Box& truth, double
     const double side = (edge % 2 == 0 ? truth.w : truth.h) + kSlack;
     const double distance = distance_from(outputs[1 + edge]);
     const double slope = std::clamp((distance + kSlack) / side, 0.2, 1.0);
-    errors[1 + edge] =
-        static_cast<float>(K("REG", 1) * weight * slope *
-                           std::clamp(20 * (distance - wanted[edge]) / side, -1.0, 1.0));
+    errors[1 + edge] = static_cast<float>(
+        weight * slope * std::clamp(20 * (distance - wanted[edge]) / side, -1.0, 1.0));
   }
 }
 
@@ -80,7 +78,7 @@ Row initial_cell_outputs() { return Row{{-3, 0.7F, 0.7F, 0.7F, 0.7F}}.replicate(
 
 std::vector<CellBox> best_cell_boxes(const Matrix& outputs, cv::Size grid, float least_fit,
                                      size_t count) {
-  const double kRepeat = K("NMS", 0.5);
+  constexpr double kRepeat = 0.5;
   const double least = log_odds(least_fit, 1e-6);
   std::vector<CellBox> all;
   for (int y = 0; y < 2 * grid.height; ++y) {
@@ -114,14 +112,12 @@ void set_cell_errors(const Matrix& outputs, cv::Size grid, const Drawn& drawn, M
       const float* of_cell = cell.in(outputs, grid);
       if (const int owner = owners(y, x); owner >= 0) {
         // So that large objects, with their many cells, do not drown the small ones.
-        set_object_errors(cell, of_cell, drawn.objects[owner].box,
-                          K("POSW", 1) * std::pow(sizes[owner], -K("POW", 0.5)),
+        set_object_errors(cell, of_cell, drawn.objects[owner].box, 1 / std::sqrt(sizes[owner]),
                           cell.in(errors, grid));
       } else if (!drawn.is_in_crowd(cell.area())) {
         // Nearly all cells are background, so those that know it count for little.
         const double fit = sigmoid(of_cell[0]);
-        *cell.in(errors, grid) =
-            static_cast<float>(K("NEGW", 0.5) * fit * fit * (K("CUBE", 1) ? fit : 1));
+        *cell.in(errors, grid) = static_cast<float>(fit * fit * fit / 2);
       }
     }
   }

@@ -3,7 +3,6 @@
 #include <ranges>
 
 #include "core/archive/archive.h"
-#include "core/models/locator/knob.h"
 
 namespace scene::locator {
 namespace {
@@ -58,13 +57,14 @@ std::vector<Reading> Look::read(std::span<const Box> boxes) const {
 }
 
 std::vector<Detection> Look::detect() const {
-  const double kRepeat = K("NMS2", 0.5);
+  constexpr float kLeastFit = 0.2F;
+  constexpr double kRepeat = 0.5;
   Matrix outputs = Matrix::Zero(grid().area(), kCellOutputs);
   for (const Trunk::Pass& pass : passes_) outputs += pass.outputs.leftCols(kCellOutputs);
-  const std::vector<CellBox> first = best_cell_boxes(
-      outputs / passes_.size(), grid(), K("LEAST", 0.2F), std::max(24, grid().area() / 8));
+  const std::vector<CellBox> first =
+      best_cell_boxes(outputs / passes_.size(), grid(), kLeastFit, std::max(24, grid().area() / 8));
   std::vector boxes(std::from_range, first | std::views::transform(&CellBox::box));
-  if (K("REFINE", 1)) std::ranges::transform(read(boxes), boxes.begin(), &Reading::mended);
+  std::ranges::transform(read(boxes), boxes.begin(), &Reading::mended);
   std::vector<Detection> all;
   for (Reading& reading : read(boxes)) {
     Detection found{std::move(reading), first[all.size()].fit};

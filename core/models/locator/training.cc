@@ -6,7 +6,6 @@
 #include "core/corpus/frame.h"
 #include "core/kernels/depthwise.h"
 #include "core/kernels/products.h"
-#include "core/models/locator/knob.h"
 #include "core/models/locator/planting.h"
 
 namespace scene::locator {
@@ -23,17 +22,26 @@ constexpr size_t kMostPatchesOfFolds = 7'500'000;
 // Each step learns from about this many.
 constexpr size_t kBatchPatches = 1000;
 
+constexpr float kLearningRate = 3e-3F;
+constexpr float kWeightDecay = 0.1F;
+// Of the two later networks' losses, beside that of the cells.
+constexpr float kEdgeWeight = 0.25F;
+constexpr float kNameWeight = 0.3F;
+// Those networks learn from this many of a picture's objects, and of the cells' best boxes.
+constexpr size_t kEdgeObjects = 12;
+constexpr size_t kNamedObjects = 16;
+constexpr size_t kFoundBoxes = 12;
+
 Part drawn_part(Index token_length, Index labels, Random& random) {
   constexpr Index kUnit = kernels::kDepthwiseChannels;
-  const Index channels = K("CH", std::clamp<Index>(token_length / 80, 1, 3) * kUnit);
+  const Index channels = std::clamp<Index>(token_length / 80, 1, 3) * kUnit;
   Row outputs = Row::Zero(kTrunkOutputs);
   outputs.head(kCellOutputs) = initial_cell_outputs();
   Part part{
       .trunk = Trunk::drawn(token_length, channels, outputs, random), .edges = {}, .names = {}};
   part.trunk.exit.weights.rightCols(kTrunkOutputs - kCellOutputs) *= 10;
-  part.edges =
-      random_network(EdgeStrips::width(), {Index(K("EH", 4 * channels / 3)), 2 * channels / 3},
-                     Row::Zero(kOffsets.size()), random);
+  part.edges = random_network(EdgeStrips::width(), {4 * channels / 3, 2 * channels / 3},
+                              Row::Zero(kOffsets.size()), random);
   part.names = random_network(naming_width(channels, token_length), {2 * channels},
                               Row::Zero(labels + 1), random);
   return part;
@@ -44,30 +52,19 @@ class Trainer {
   Trainer(Part& part, Random& random)
       : part_(part),
         random_(random),
-        dropout_(K("DROP", 0.15F), part.trunk.entry.weights.rows(), random),
+        dropout_(0.15F, part.trunk.entry.weights.rows(), random),
         trunk_(part.trunk),
-        edges_(part.edges, 0, K("EDROP", 0.05F), random),
-        names_(part.names, K("NIDROP", 0.1F), 0.2F, random) {}
+        edges_(part.edges, 0, 0.05F, random),
+        names_(part.names, 0.1F, 0.2F, random) {}
 
-  void gather(const Lesson& given) {
-    View view(given.sight);
-    struct {
-      Drawn drawn;
-    } lesson{given.drawn};
-    if (K("FLIP", 0) && random_.below(2) == 0) {
-      for (int y = 0; y < view.grid.height; ++y)
-        view.tokens.middleRows(y * view.grid.width, view.grid.width).colwise().reverseInPlace();
-      for (cv::Mat& level : view.pyramid) cv::flip(level.clone(), level, 1);
-      for (auto& object : lesson.drawn.objects) object.box.x = view.grid.width - object.box.right();
-      for (auto& box : lesson.drawn.crowds) box.x = view.grid.width - box.right();
-    }
+  void gather(const Lesson& lesson) {
+    const View view(lesson.sight);
     tokens_ = view.tokens;
     dropout_.apply(tokens_, random_);
     part_.trunk.run(tokens_, view.grid, pass_);
     errors_.setZero(pass_.outputs.rows(), pass_.outputs.cols());
     set_cell_errors(pass_.outputs, view.grid, lesson.drawn, errors_);
-    const std::vector<CellBox> found =
-        best_cell_boxes(pass_.outputs, view.grid, 0.2F, K("FOUND", 12));
+    const std::vector<CellBox> found = best_cell_boxes(pass_.outputs, view.grid, 0.2F, kFoundBoxes);
     gather_edges(view, lesson.drawn, found);
     trunk_.gather(tokens_, pass_, errors_, gather_names(view, lesson.drawn, found));
   }
@@ -94,12 +91,12 @@ class Trainer {
       boxes.push_back(box);
       truths.push_back(truth);
     };
-    for (const auto& [box, label] : some_of(drawn, K("EOBJ", 12))) {
+    for (const auto& [box, label] : some_of(drawn, kEdgeObjects)) {
       add(random_.below(2) == 0 ? box : shaken(box, 0.07, view.grid, random_), box);
-      for (int copy = 0; copy < K("COPIES", 2); ++copy)
+      for (int copy = 0; copy < 2; ++copy)
         add(misdrawn(box, view.grid, random_).value_or(box), box);
     }
-    for (const auto& [box, fit] : found.first(std::min<size_t>(found.size(), K("EFOUND", 4)))) {
+    for (const auto& [box, fit] : found.first(std::min<size_t>(found.size(), kFoundBoxes / 3))) {
       if (const auto [shared, object] = drawn.nearest(box); shared >= 0.35)
         add(box, drawn.objects[object].box);
     }
@@ -111,7 +108,7 @@ class Trainer {
       kernels::softmax_in_place(row_cells(errors, row));
     for (Index box = 0; box < std::ssize(boxes); ++box)
       subtract_offsets(boxes[box], truths[box], errors.middleRows(4 * box, 4));
-    errors *= K("EW", 0.25F);
+    errors *= kEdgeWeight;
     edges_.backward(&input_errors_);
     strips.pass_back(input_errors_, errors_);
   }
@@ -119,7 +116,7 @@ class Trainer {
   // Returns the errors of the trunk's last hidden map.
   Matrix gather_names(const View& view, const Drawn& drawn, std::span<const CellBox> found) {
     const auto none = static_cast<int>(part_.names.classes() - 1);
-    std::vector<LabelledBox> examples = some_of(drawn, 16);
+    std::vector<LabelledBox> examples = some_of(drawn, kNamedObjects);
     for (LabelledBox& object : examples) object.box = shaken(object.box, 0.08, view.grid, random_);
     for (const auto& [box, fit] : found) {
       const auto [shared, object] = drawn.nearest(box);
@@ -139,7 +136,7 @@ class Trainer {
       kernels::softmax_in_place(row_cells(errors, row));
       errors(row, examples[row].label) -= 1;
     }
-    errors *= K("NW", 0.3F);
+    errors *= kNameWeight;
     names_.backward(&input_errors_);
     return transposed_product(pooling, input_errors_.leftCols(hidden.cols()));
   }
@@ -175,9 +172,8 @@ Course course_of(std::span<const Lesson> all, int part, int parts, std::optional
   const size_t of_lesson = patches / course.lessons.size();
   course.patches = epochs ? *epochs * patches
                           : std::min({std::max(kUsualPatches, kUsualEpochs * patches),
-                                      kMostEpochs * patches, size_t(K("MOST", kMostPatches))});
-  course.batch =
-      std::max<size_t>(1, (size_t(K("BATCH", kBatchPatches)) + of_lesson / 2) / of_lesson);
+                                      kMostEpochs * patches, kMostPatches});
+  course.batch = std::max<size_t>(1, (kBatchPatches + of_lesson / 2) / of_lesson);
   course.steps = course.patches / (course.batch * of_lesson);
   return course;
 }
@@ -200,7 +196,7 @@ void take(Course course, Part& part, Random& random, Job& job) {
       if (shown % course.lessons.size() == 0) random.shuffle(course.lessons);
       trainer.gather(*course.lessons[shown % course.lessons.size()]);
     }
-    trainer.update(Pace::at(step, course.steps, K("LR", 3e-3F), K("WD", 0.1F)));
+    trainer.update(Pace::at(step, course.steps, kLearningRate, kWeightDecay));
     job.advance();
   }
 }
@@ -230,16 +226,15 @@ Projection learn_token_projection(std::span<const Scene> scenes, const ContentLo
     }
     samples[index] = tokens.patches(patches, Eigen::all);
   });
-  return learn_projection(stacked(samples),
-                          std::min<Index>(K("DIM", kComponents), samples.front().cols() / 2),
-                          K("WHITE", 0.3F), seed, job);
+  return learn_projection(
+      stacked(samples), std::min<Index>(kComponents, samples.front().cols() / 2), 0.3F, seed, job);
 }
 
 std::vector<Part> learn_parts(std::span<const Lesson> lessons, Index labels, int folds,
                               std::optional<int> epochs, uint64_t seed, Job& job) {
   // A small corpus lacks examples, and a large one time.
   std::vector<Course> courses = courses_of(lessons, folds, epochs);
-  if (sum_of(courses, &Course::patches) > K("FOLDS", kMostPatchesOfFolds))
+  if (sum_of(courses, &Course::patches) > kMostPatchesOfFolds)
     courses = courses_of(lessons, 2, epochs);
   std::vector<Part> parts(courses.size());
   job.begin("learning to find objects", sum_of(courses, &Course::steps));

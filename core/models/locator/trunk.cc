@@ -2,7 +2,6 @@
 
 #include "core/archive/archive.h"
 #include "core/kernels/depthwise.h"
-#include "core/models/locator/knob.h"
 
 namespace scene::locator {
 namespace {
@@ -16,13 +15,13 @@ kernels::Stencil stencil_of(cv::Size grid, size_t block) {
 }  // namespace
 
 Trunk Trunk::drawn(Index inputs, Index channels, const Row& outputs, Random& random) {
-  Trunk trunk{random_layer(inputs, channels, random), std::vector<Block>(K("BLOCKS", kBlocks)),
+  Trunk trunk{random_layer(inputs, channels, random), std::vector<Block>(kBlocks),
               random_layer(channels, outputs.size(), random)};
   trunk.exit = {0.1F * trunk.exit.weights, outputs};
-  const Index wide = K("WIDE", 2) * channels;
+  const Index wide = 2 * channels;
   for (Block& block : trunk.blocks) {
-    block.filters = K("FINIT", 1) * random_layer(kernels::kDepthwiseTaps, channels, random).weights;
-    block.filters.row(kernels::kDepthwiseTaps / 2).array() += K("CINIT", 0.5F);
+    block.filters = random_layer(kernels::kDepthwiseTaps, channels, random).weights;
+    block.filters.row(kernels::kDepthwiseTaps / 2).array() += 0.5F;
     block.widen = random_layer(channels, wide, random);
     block.narrow = random_layer(wide, channels, random);
   }
@@ -92,7 +91,8 @@ void TrunkLearner::update(Pace pace) {
   exit_.update(pace);
   for (size_t block = 0; block < blocks_.size(); ++block) {
     auto& [filters, widen, narrow] = blocks_[block];
-    filters.update(trunk_.blocks[block].filters, {pace.rate * K("FRATE", 3), pace.correction, 0});
+    // Few weights make up a filter, so each has to be larger.
+    filters.update(trunk_.blocks[block].filters, {pace.rate * 3, pace.correction, 0});
     filters.gradient.setZero();
     widen.update(pace);
     narrow.update(pace);

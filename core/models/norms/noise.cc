@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/kernels/elementwise.h"
+#include "core/models/norms/slips.h"
 
 namespace scene::vsim {
 namespace {
@@ -12,10 +13,10 @@ namespace {
 constexpr double kLeastRate = 0.002;
 constexpr double kGreatestRate = 0.25;
 
-float sharpened(Row logs, float sharpness, int label) {
+Row sharpened(Row logs, float sharpness) {
   logs *= sharpness;
   kernels::softmax_in_place(cells(logs));
-  return logs(label);
+  return logs;
 }
 
 Row logs_of(Row probabilities) {
@@ -71,8 +72,12 @@ LabelOpinion Noise::judge(const Row& probabilities, int given) const {
   // noise.
   const double drawn = std::min(uniform / static_cast<double>(counts.size()) + by_frequency * share,
                                 0.8 * share * count / (count + 10));
-  const double truly = sharpened(logs_of(probabilities), sharpness, given);
-  const double wrong = drawn * (1 - truly);
+  const Row truths = sharpened(logs_of(probabilities), sharpness);
+  const double truly = truths(given);
+  double wrong = drawn * (1 - truly);
+  // What is drawn at random is among the slips too.
+  for (const Slip& slip : std::ranges::equal_range(slips, given, {}, &Slip::given))
+    wrong += std::max(0.0, slip.rate - drawn) * truths(slip.truth);
   opinion.wrong = static_cast<float>(
       wrong / (wrong + (1 - uniform - by_frequency) * if_right(truly, count, share)));
   return opinion;
@@ -83,6 +88,8 @@ void Noise::restore() const {
                      uniform + by_frequency < 1 &&
                      (counts.array() >= 1 && counts.array() < 1e10F).all(),
                  "the rates of wrong labels");
+  for (const Slip& slip : slips)
+    require_intact(slip.truth >= 0 && slip.truth < counts.size(), "the labels that are confused");
 }
 
 Noise fit_noise(const Matrix& probabilities, std::span<const int> given, const Labels& labels,
@@ -96,7 +103,7 @@ Noise fit_noise(const Matrix& probabilities, std::span<const int> given, const L
     Eigen::ArrayXd right(shares.size());
     for (Index row = 0; row < right.size(); ++row) {
       right(row) =
-          if_right(sharpened(logs_of(probabilities.row(row)), kSharpness[index], given[row]),
+          if_right(sharpened(logs_of(probabilities.row(row)), kSharpness[index])(given[row]),
                    counts(given[row]), shares(row));
       job.checkpoint();
     }
@@ -104,7 +111,8 @@ Noise fit_noise(const Matrix& probabilities, std::span<const int> given, const L
   });
   const auto best = std::ranges::max_element(fits, {}, &Fit::log_likelihood);
   return {kSharpness[best - fits.begin()], static_cast<float>(best->uniform),
-          static_cast<float>(best->by_frequency), counts};
+          static_cast<float>(best->by_frequency), counts,
+          find_slips(probabilities, given, counts, job)};
 }
 
 }  // namespace scene::vsim

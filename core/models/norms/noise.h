@@ -21,9 +21,9 @@ struct Slip {
   }
 };
 
-// How given labels come to differ from the true ones: some are redrawn uniformly, and some by the
-// labels' frequencies. A model trained on such labels hedges, so its probabilities are sharpened
-// to give those of the true label.
+// How given labels come to differ from the true ones: some are redrawn uniformly, some by the
+// labels' frequencies, and some slip to a lookalike. A model trained on such labels hedges, so its
+// probabilities are sharpened to give those of the true label.
 struct Noise {
   float sharpness = 1;
   float uniform = 0;
