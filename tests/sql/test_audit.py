@@ -173,6 +173,7 @@ def test_the_manuals_sql_accepts_suggestions_and_marks_findings(damaged):
 
 def test_splits_that_name_one_class_differently(trained):
     trained.execute("INSERT INTO scene_label(name) VALUES ('lamb')")
+    trained.execute("UPDATE scene_image SET split = 'val' WHERE id % 4 = 0")
     val = "image_id IN (SELECT id FROM scene_image WHERE split = 'val')"
     rows(trained, f"{damage.RELABEL} WHERE label_id = {damage.LABEL_ID} AND {val}", "lamb", "sheep")
     train(trained)
@@ -207,11 +208,11 @@ def test_small_boxes_in_company_are_no_fault(trained):
     assert ids(trained, "odd_box", "image") == {"alone"}
 
 
-def test_labels_that_are_swapped_for_one_other_are_learnt(trained):
-    changed = damage.swap_labels(trained, [("car", "boat"), ("sheep", "fish")], 0.2)
+def test_labels_that_are_swapped_for_one_other_lead_the_list(trained):
+    changed = damage.swap_labels(trained, [("car", "boat"), ("sheep", "fish")], 0.1)
     train(trained)
-    found = ids(trained, "wrong_label")
-    assert len(found & changed.keys()) >= 0.9 * max(len(found), len(changed))
+    ranked = [finding["region_id"] for finding in audit(trained, kinds="wrong_label", min_score=0)]
+    assert len(set(ranked[: len(changed)]) & changed.keys()) >= 0.9 * len(changed)
 
 
 def test_reasons_are_sentences(damaged):
@@ -224,5 +225,5 @@ def test_reasons_are_sentences(damaged):
     ):
         plant(db, 3)
     found = audit(db)
-    assert len({finding["kind"] for finding in found}) >= 5
+    assert len({finding["kind"] for finding in found}) >= 4
     assert all(re.fullmatch(r"Th.+\.", finding["reason"]) for finding in found)

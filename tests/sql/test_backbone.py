@@ -195,7 +195,7 @@ def test_scoring_reads_the_cache(seeing):
         (640, 36, 336),
         (2000, 40, 896),
         (256, 4, 448),
-        (32, None, 112),
+        (32, None, 224),
         (900, None, 224),
     ],
 )

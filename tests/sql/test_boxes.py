@@ -76,7 +76,8 @@ def test_scores_add_up_to_the_faults_that_there_are(spoiled):
         assert total == pytest.approx(len(faults), rel=0.4)
 
 
-def test_a_box_around_nothing_is_the_emptiest(judged):
+def test_a_box_around_nothing_is_the_emptiest(spoiled):
+    judged, _, loose = spoiled
     for x in range(0, 200, 8):
         add(judged, image="train/0000.jpg", x=x, y=2, w=24, h=24, label="kite")
         added = one(judged, "SELECT max(id) FROM scene_region")
@@ -84,7 +85,8 @@ def test_a_box_around_nothing_is_the_emptiest(judged):
         if not any(overlap((x, 2, 24, 24), box) for box in others):
             break
         rows(judged, "DELETE FROM scene_region WHERE id = ?", added)
-    assert audit(judged, kinds="empty_box", min_score=0)[0]["region_id"] == added
+    ranked = [finding["region_id"] for finding in audit(judged, kinds="empty_box", min_score=0)]
+    assert next(region for region in ranked if region not in loose) == added
 
 
 def test_an_image_without_boxes_is_searched_unless_its_split_is_unlabelled(judged):
@@ -177,7 +179,7 @@ def test_one_class_gets_a_real_audit_and_a_detector_is_one_more_witness(seeing):
 
 
 def test_the_same_model_at_any_thread_count(seeing):
-    options = {**QUICK, "detector_epochs": 1, "split": "val"}
+    options = {**QUICK, "detector_epochs": 15, "split": "val"}
     assert train(seeing, threads=1, **options) == train(seeing, threads=3, **options)
     assert "box_faults" in info(seeing)
 

@@ -23,25 +23,31 @@ Bins histogram(std::span<const float> log_odds) {
   return counts;
 }
 
-// How many of the given cases are faults. They score as the planted ones do, so each quarter of
-// those has a quarter of them beside it. The top quarter has few sound cases too, and the next one
-// shows how many.
+// How many of the given cases are faults. They score as the planted ones do, so any share of those
+// has the same share of them beside it. Sound cases are there too, but thin out toward the top, and
+// the next stretch shows how many they are.
 double faults_among(std::span<const float> given, std::vector<float> planted) {
-  // If sound cases thin out toward the top with the power 1.5 of the rank.
-  constexpr double kSoundOfExcess = 0.27;
+  // The sound cases above a planted one are taken to grow with this power of its rank.
+  constexpr double kPower = 2.5;
+  // The top, and the end of the next stretch. The corpus may lack the kinds that score highest.
+  constexpr std::array<std::pair<double, double>, 4> kStretches{
+      {{0.25, 0.5}, {0.5, 0.7}, {0.7, 0.85}, {0.85, 0.93}}};
   if (planted.empty()) return 0;
   std::ranges::sort(planted, std::greater());
-  const auto above = [&](size_t quarters) {
-    const float least = planted[planted.size() * quarters / 4];
+  const auto above = [&](double share) {
+    const float least = planted[static_cast<size_t>(share * static_cast<double>(planted.size()))];
     return static_cast<double>(
         std::ranges::count_if(given, [=](float value) { return value > least; }));
   };
-  const double first = above(1);
-  const double second = above(2) - first;
-  const double of_quarter =
-      std::min(first - kSoundOfExcess * (second - first), (first + second) / 2);
-  // One or two odd cases prove nothing, and no corpus can show that it has no fault at all.
-  return 4 * std::max({of_quarter - 0.5, first / 10, 0.1});
+  // No corpus can show that it has no fault at all.
+  double faults = 0.4 * std::max(1.0, above(kStretches.front().first));
+  for (const auto& [top, end] : kStretches) {
+    const double growth = std::pow(end / top, kPower);
+    const double estimate = (growth * above(top) - above(end)) / (growth * top - end);
+    // One odd case proves nothing.
+    faults = std::max(faults, std::min(estimate, above(end) / end) - 0.5 / top);
+  }
+  return faults;
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ void fit_calibration(const Task& task, std::span<const Matrix> logits,
 // The corpus's own faults are among the given cases, and would teach that faults are usual. So it
 // learns again, with each given case left out as often as it seems to be one.
 FoldedNetwork learn(Task task, int folds, uint64_t seed, Job& job) {
-  constexpr int kRounds = 2;
+  constexpr int kRounds = 3;
   const auto targets =
       task.cases | std::views::transform(&FoldedExamples::targets) | std::ranges::to<std::vector>();
   Random random(seed);
