@@ -113,7 +113,7 @@ std::pair<double, std::vector<std::string>> case_for(const Use& rarer, const Use
   if (spelling == nullptr && !by_looks) return {odds, {}};
   std::vector<std::string> why;
   if (spelling != nullptr) why.emplace_back(spelling);
-  if (by_looks > -2) {
+  if (by_looks && *by_looks > -2) {
     odds = spelling == nullptr ? *by_looks : std::max(odds, 0.0) + *by_looks + 2;
     why.emplace_back("cannot be told apart by their looks or their scenes");
   }

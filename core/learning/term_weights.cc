@@ -32,8 +32,6 @@ void TermWeights::arrange_as(std::span<const char* const> computed) {
 }
 
 void TermWeights::restore() const {
-  // Its owner checks the rows, and so whether it may be absent.
-  if (terms.empty() && weights.rows() == 0) return;
   require_intact(!terms.empty() && weights.cols() == std::ssize(terms), "the weights of terms");
 }
 

@@ -76,17 +76,16 @@ def test_scores_add_up_to_the_faults_that_there_are(spoiled):
         assert total == pytest.approx(len(faults), rel=0.4)
 
 
-def test_a_box_around_nothing_is_the_emptiest(spoiled):
-    judged, _, loose = spoiled
-    for x in range(0, 200, 8):
-        add(judged, image="train/0000.jpg", x=x, y=2, w=24, h=24, label="kite")
-        added = one(judged, "SELECT max(id) FROM scene_region")
-        others = rows(judged, "SELECT x, y, w, h FROM scene_region WHERE image_id = 1")[:-1]
-        if not any(overlap((x, 2, 24, 24), box) for box in others):
-            break
-        rows(judged, "DELETE FROM scene_region WHERE id = ?", added)
+def test_boxes_around_nothing_are_the_emptiest(judged):
+    added = set()
+    for image, name in rows(judged, "SELECT id, name FROM scene_image WHERE id <= 12"):
+        others = rows(judged, "SELECT x, y, w, h FROM scene_region WHERE image_id = ?", image)
+        free = [x for x in range(160) if not any(overlap((x, 80, 30, 30), box) for box in others)]
+        if free:
+            add(judged, image=name, x=free[0], y=80, w=30, h=30, label="kite")
+            added.add(one(judged, "SELECT max(id) FROM scene_region"))
     ranked = [finding["region_id"] for finding in audit(judged, kinds="empty_box", min_score=0)]
-    assert next(region for region in ranked if region not in loose) == added
+    assert len(added.intersection(ranked[: len(added)])) >= 0.7 * len(added) > 5
 
 
 def test_an_image_without_boxes_is_searched_unless_its_split_is_unlabelled(judged):

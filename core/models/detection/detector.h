@@ -30,7 +30,7 @@ struct Detector {
   TermWeights rescoring;
   locator::Locator locator;
   // Weights for located_terms(): a row without the scene's, and one with them. See located.h.
-  TermWeights scoring;
+  TermWeights scoring = TermWeights::zeros(2, kLocatedTerms);
 
   static void fields(auto& self, auto&& field) {
     field("recipe", self.recipe);

@@ -8,7 +8,7 @@ namespace scene::vsim {
 
 // An image as the locator and the critic take it.
 struct Framing {
-  Framing(const Model& model, const ImageScenes& image, const locator::Sight& sight);
+  Framing(const Model& model, const ImageScenes& scenes, const locator::Sight& sight);
 
   // From the critic's conclusion, which is in patches.
   Critique critique_from(Critique in_patches, uint64_t picture) const;

@@ -53,7 +53,7 @@ void Model::restore() {
       backbone::Transformer::kDepths * regions.extractor.backbone.network.width(),
       regions.labels.size());
   require_intact(
-      detector.locator.empty() ? !critic.is_trained() : detector.scoring.weights.rows() == 2,
+      detector.scoring.weights.rows() == 2 && !(detector.locator.empty() && critic.is_trained()),
       "its detector");
   critic.require_labels(regions.labels.size());
   regions.image_labels = presence.labels;
