@@ -6,8 +6,6 @@
 namespace scene::formats {
 namespace {
 
-bool is_json(const fs::path& file) { return has_extension(file, ".json"); }
-
 bool is_text(const fs::path& file) { return has_extension(file, ".txt") && !is_name_list(file); }
 
 // Ultralytics' save_txt: a file for each picture, under its stem.
@@ -24,7 +22,7 @@ Dataset read_texts(const std::vector<fs::path>& files, Job& job) {
 }
 
 Dataset read_file(const Input& input, const fs::path& file) {
-  if (!is_json(file)) return std::move(kCsvReader.read(input, {file}).front());
+  if (!has_extension(file, ".json")) return std::move(kCsvReader.read(input, {file}).front());
   CocoFile content(file, CocoFile::Parts::kAll, *input.job);
   return content.is_results() ? std::move(content).by_image_ids() : std::move(content).link();
 }

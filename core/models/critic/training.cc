@@ -106,11 +106,8 @@ float faults_to_plant(std::span<const locator::Lesson> lessons) {
 
 void learn_to_criticise(std::span<const Hearing> hearings, int folds, uint64_t seed, Critic& critic,
                         Job& job) {
-  const NetworkRecipe recipe{.hidden = {48},
-                             .epochs = 16,
-                             .learning_rate = 4e-3F,
-
-                             .hidden_dropout = 0.1F};
+  const NetworkRecipe recipe{
+      .hidden = {48}, .epochs = 16, .learning_rate = 4e-3F, .hidden_dropout = 0.1F};
   Task boxes{{},
              kBoxClasses,
              {{kMisdrawn, 2, &critic.odd}, {kStray, 1, &critic.empty}},
