@@ -37,6 +37,8 @@ target_precompile_headers(scene_precompiled PRIVATE ${headers})
 include(layers.cmake)
 scene_layer(base USES libraries)
 scene_layer(kernels USES base)
+# Highway's macros serve one file at a time.
+set_target_properties(scene_kernels_objects PROPERTIES UNITY_BUILD OFF)
 scene_layer(archive USES base)
 scene_layer(imaging USES base)
 scene_layer(learning USES archive kernels)

@@ -1,3 +1,10 @@
+# Compiles a target's sources as one, since each would instantiate the same templates again. With
+# this prefix, Clang's analyzer looks at the sources that the one file includes.
+function(compile_as_one target)
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 UNITY_BUILD_FILENAME_PREFIX UnifiedSource_)
+endfunction()
+
 # scene_layer(FOLDER USES layer...) makes a target of one folder's sources, without its subfolders.
 # It can include only its own headers and those of the layers that it uses: the build folder has a
 # tree of links for each layer, and no target gets the root of the sources. The calling scope gets
@@ -28,6 +35,7 @@ function(scene_layer folder)
     add_library(${name}_objects OBJECT ${files})
     target_link_libraries(${name}_objects PRIVATE ${name})
     target_precompile_headers(${name}_objects REUSE_FROM scene_precompiled)
+    compile_as_one(${name}_objects)
     set(layer_objects ${layer_objects} $<TARGET_OBJECTS:${name}_objects> PARENT_SCOPE)
   endif()
 endfunction()

@@ -9,8 +9,8 @@
 namespace scene {
 namespace {
 
-constexpr int kBurnIn = 20;
-constexpr int kSweepsPerPriorUpdate = 5;
+constexpr int kSamplerBurnIn = 20;
+constexpr int kSamplesPerPriorUpdate = 5;
 // The perplexity of one sample is noisy, so it is compared across several sweeps.
 constexpr int kSweepsPerMeasure = 10;
 // From random topics, sampling gains less in a sweep than expectations do, and for longer.
@@ -220,14 +220,14 @@ TrainedTopics train_by_gibbs(std::span<const Document> documents, const TopicRec
                              Job& job, const TrainedTopics* start) {
   GibbsSampler sampler(documents, recipe, start, job);
   const int averaged = std::clamp(recipe.iterations / 4, 1, kAveragedSweeps);
-  const int burn_in = start != nullptr ? 0 : kBurnIn;
+  const int burn_in = start != nullptr ? 0 : kSamplerBurnIn;
   TopicRows mean(recipe.terms, recipe.topics);
   Convergence state;
   for (int last = recipe.iterations; state.iterations < last; job.advance()) {
     const int sweep = ++state.iterations;
     const bool measures = sweep % kSweepsPerMeasure == 0 || sweep == last;
     const double perplexity = sampler.sweep(measures);
-    if (sweep >= burn_in && sweep % kSweepsPerPriorUpdate == 0) sampler.learn_priors();
+    if (sweep >= burn_in && sweep % kSamplesPerPriorUpdate == 0) sampler.learn_priors();
     if (sweep + averaged > last)
       mean.matrix() += sampler.term_counts().matrix() / static_cast<float>(averaged);
     if (!measures) continue;

@@ -5,13 +5,13 @@
 namespace scene::sql {
 namespace {
 
-struct Registration {
+struct ScalarRegistration {
   std::shared_ptr<Connection> connection;
   ScalarFunction function;
 };
 
 void call(sqlite3_context* context, int argc, sqlite3_value** argv) {
-  const auto& registration = *static_cast<const Registration*>(sqlite3_user_data(context));
+  const auto& registration = *static_cast<const ScalarRegistration*>(sqlite3_user_data(context));
   guarded_call(context, registration.function.name, [&] {
     const Nesting nesting(*registration.connection);
     set_result(context,
@@ -28,8 +28,8 @@ int register_scalar_function(const std::shared_ptr<Connection>& connection,
        ++count) {
     code = sqlite3_create_function_v2(
         connection->db, function.name, count, SQLITE_UTF8 | function.flags,
-        new Registration{connection, function}, call, nullptr, nullptr,
-        [](void* data) { delete static_cast<Registration*>(data); });
+        new ScalarRegistration{connection, function}, call, nullptr, nullptr,
+        [](void* data) { delete static_cast<ScalarRegistration*>(data); });
   }
   return code;
 }

@@ -64,7 +64,7 @@ void narrow(const Keys& keys, audit::Query& query) {
   }
 }
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_audit(const TableCall& call) {
   Options options(call.arguments.options(1));
   audit::Query query = audit_query(options);
   narrow(call.keys, query);
@@ -94,7 +94,7 @@ TableFunction scene_audit() {
                   "other_region_id INTEGER", "x REAL", "y REAL", "w REAL", "h REAL"},
       .arguments = {"model", "options"},
       .keys = {"kind", "image_id", "image", "region_id"},
-      .open = open};
+      .open = open_audit};
 }
 
 }  // namespace scene::sql

@@ -60,7 +60,7 @@ class EmbeddingScan : public Scan {
   size_t next_ = 0;
 };
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_embed(const TableCall& call) {
   Options options(call.arguments.options(1));
   const int resolution = resolution_for(call, options);
   const int limit = options.count("limit", kLargestTopK, 1, kLargestTopK);
@@ -74,7 +74,7 @@ TableFunction scene_embed() {
           .columns = {"picture TEXT", "backbone TEXT", "resolution INTEGER", "data BLOB"},
           .arguments = {"model", "options"},
           .keys = {},
-          .open = open};
+          .open = open_embed};
 }
 
 }  // namespace scene::sql

@@ -7,7 +7,7 @@
 namespace scene::sql {
 namespace {
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_evaluate(const TableCall& call) {
   const StoredModel stored = load_model(call.connection, call.arguments,
                                         StoredModel::kWithPresence | StoredModel::kCounts);
   if (stored.of_counts) return evaluate_documents(call, stored.of_counts);
@@ -42,7 +42,7 @@ TableFunction scene_evaluate() {
           .columns = {"metric TEXT", "label TEXT", "value NUMERIC"},
           .arguments = {"model", "options"},
           .keys = {},
-          .open = open};
+          .open = open_evaluate};
 }
 
 }  // namespace scene::sql

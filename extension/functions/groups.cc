@@ -39,7 +39,7 @@ Value fold_in(const StoredModel& stored, const Scene& scene, std::optional<uint6
   return fold < folds->folds ? Value(fold) : Value();
 }
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_groups(const TableCall& call) {
   Options options(call.arguments.options(1));
   const bool has_model = !std::holds_alternative<Null>(call.arguments[0]);
   SceneWork work(call, options, has_model ? StoredModel::kWithLooks : 0);
@@ -67,7 +67,7 @@ TableFunction scene_groups() {
                       "fold INTEGER"},
           .arguments = {"model", "options"},
           .keys = {},
-          .open = open};
+          .open = open_groups};
 }
 
 }  // namespace scene::sql

@@ -30,7 +30,7 @@ class HistogramScan : public ImageScan<Document> {
   words::GraphSettings graph_;
 };
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_histogram(const TableCall& call) {
   Options options(call.arguments.options(1));
   const StoredModel stored = load_model(call.connection, call.arguments, StoredModel::kWithWords);
   const words::GraphSettings usual =
@@ -47,7 +47,7 @@ TableFunction scene_histogram() {
           .columns = {"doc INTEGER", "term INTEGER", "n INTEGER"},
           .arguments = {"model", "options"},
           .keys = {"doc"},
-          .open = open};
+          .open = open_histogram};
 }
 
 }  // namespace scene::sql

@@ -30,7 +30,7 @@ class MixtureScan : public ImageScan<Row> {
   bool of_super_topics_;
 };
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_mixture(const TableCall& call) {
   if (auto model = load_model(call.connection, call.arguments, StoredModel::kWithTopics).of_counts)
     return mixtures_of_documents(call, std::move(model));
   Options options(call.arguments.options(1));
@@ -47,7 +47,7 @@ TableFunction scene_mixture() {
           .columns = {"doc", "topic INTEGER", "weight REAL", "image_id INTEGER", "image TEXT"},
           .arguments = {"model", "options"},
           .keys = {"doc", "image_id", "image"},
-          .open = open};
+          .open = open_mixture};
 }
 
 }  // namespace scene::sql

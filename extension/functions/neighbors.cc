@@ -75,7 +75,7 @@ class NeighborScan : public RegionScan<Found> {
   std::unordered_map<Index, Value> region_ids_;
 };
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_neighbors(const TableCall& call) {
   Options options(call.arguments.options(1));
   const int top_k = options.count("top_k", 5, 0, 1000);
   const std::optional<std::string> space = options.text("space");
@@ -91,7 +91,7 @@ TableFunction scene_neighbors() {
                       "neighbor_region_id INTEGER", "label TEXT", "distance REAL"},
           .arguments = {"model", "options"},
           .keys = {"image_id", "image", "region_id"},
-          .open = open};
+          .open = open_neighbors};
 }
 
 }  // namespace scene::sql

@@ -34,7 +34,7 @@ class PosteriorScan : public RegionScan<SharedPosterior> {
   int top_k_;
 };
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_posterior(const TableCall& call) {
   Options options(call.arguments.options(1));
   const int top_k = options.count("top_k", 5, 0, kLargestTopK);
   return std::make_unique<PosteriorScan>(call, options, top_k, options.flag("use_labels", false));
@@ -48,7 +48,7 @@ TableFunction scene_posterior() {
                       "rank INTEGER", "probability REAL", "appearance REAL", "context REAL"},
           .arguments = {"model", "options"},
           .keys = {"image_id", "image", "region_id"},
-          .open = open};
+          .open = open_posterior};
 }
 
 }  // namespace scene::sql

@@ -26,7 +26,7 @@ class PresenceScan : public ImageScan<Row> {
   }
 };
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_presence(const TableCall& call) {
   Options options(call.arguments.options(1));
   return std::make_unique<PresenceScan>(call, options);
 }
@@ -39,7 +39,7 @@ TableFunction scene_presence() {
                       "rank INTEGER"},
           .arguments = {"model", "options"},
           .keys = {"image_id", "image"},
-          .open = open};
+          .open = open_presence};
 }
 
 }  // namespace scene::sql

@@ -40,7 +40,7 @@ class ProposalScan : public ImageScan<Proposals> {
   bool in_context_;
 };
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_proposals(const TableCall& call) {
   Options options(call.arguments.options(1));
   const int top_k = options.count("top_k", 20, 0, kLargestTopK);
   return std::make_unique<ProposalScan>(call, options, top_k, options.flag("context", true));
@@ -54,7 +54,7 @@ TableFunction scene_proposals() {
                       "label TEXT", "score REAL", "objectness REAL", "rank INTEGER"},
           .arguments = {"model", "options"},
           .keys = {"image_id", "image"},
-          .open = open};
+          .open = open_proposals};
 }
 
 }  // namespace scene::sql

@@ -26,7 +26,7 @@ class CountScan : public Scan {
   formats::CountFile file_;
 };
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_read_counts(const TableCall& call) {
   Options options(call.arguments.options(1));
   const std::string format = options.choice("format", "auto", {"ldac", "uci", "auto"});
   const std::optional<std::string> vocabulary = options.text("vocabulary");
@@ -43,7 +43,7 @@ TableFunction scene_read_counts() {
           .arguments = {"path", "options"},
           .keys = {},
           .direct_only = true,
-          .open = open};
+          .open = open_read_counts};
 }
 
 }  // namespace scene::sql

@@ -34,7 +34,7 @@ class RescoreScan : public RegionScan<Rescored> {
   }
 };
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_rescore(const TableCall& call) {
   Options options(call.arguments.options(1));
   return std::make_unique<RescoreScan>(call, options);
 }
@@ -47,7 +47,7 @@ TableFunction scene_rescore() {
                       "score REAL", "probability REAL", "source TEXT"},
           .arguments = {"model", "options"},
           .keys = {"image_id", "image", "region_id"},
-          .open = open};
+          .open = open_rescore};
 }
 
 }  // namespace scene::sql

@@ -4,7 +4,7 @@
 namespace scene::sql {
 namespace {
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_search(const TableCall& call) {
   Options options(call.arguments.options(2));
   const int resolution = resolution_for(call, options);
   const auto* picture = std::get_if<Blob>(&call.arguments[1]);
@@ -32,7 +32,7 @@ TableFunction scene_search() {
                       "similarity REAL"},
           .arguments = {"model", "picture", "options"},
           .keys = {},
-          .open = open};
+          .open = open_search};
 }
 
 }  // namespace scene::sql

@@ -47,7 +47,7 @@ class SimilarScan : public ImageScan<Similar> {
   TrainedImages trained_;
 };
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_similar(const TableCall& call) {
   if (auto model = load_model(call.connection, call.arguments, StoredModel::kWithTopics).of_counts)
     return similar_documents(call, std::move(model));
   Options options(call.arguments.options(1));
@@ -67,7 +67,7 @@ TableFunction scene_similar() {
                       "similar_image TEXT", "similarity REAL", "doc", "similar_doc"},
           .arguments = {"model", "options"},
           .keys = {"doc", "image_id", "image"},
-          .open = open};
+          .open = open_similar};
 }
 
 }  // namespace scene::sql

@@ -6,7 +6,7 @@
 namespace scene::sql {
 namespace {
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_topic_links(const TableCall& call) {
   Options options(call.arguments.options(1));
   const int top_k = options.count("top_k", 0, 0, kLargestTopK);
   options.reject_unknown();
@@ -26,7 +26,7 @@ TableFunction scene_topic_links() {
           .columns = {"super_topic INTEGER", "topic INTEGER", "weight REAL", "rank INTEGER"},
           .arguments = {"model", "options"},
           .keys = {},
-          .open = open};
+          .open = open_topic_links};
 }
 
 }  // namespace scene::sql

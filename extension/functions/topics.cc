@@ -6,7 +6,7 @@
 namespace scene::sql {
 namespace {
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_topics(const TableCall& call) {
   Options options(call.arguments.options(1));
   const int top_k = options.count("top_k", 10, 0, kLargestTopK);
   const StoredModel stored = load_model(call.connection, call.arguments, StoredModel::kWithTopics);
@@ -33,7 +33,7 @@ TableFunction scene_topics() {
           .columns = {"topic INTEGER", "term", "weight REAL", "rank INTEGER"},
           .arguments = {"model", "options"},
           .keys = {},
-          .open = open};
+          .open = open_topics};
 }
 
 }  // namespace scene::sql

@@ -47,7 +47,7 @@ class VectorScan : public ImageScan<std::vector<Looks>> {
   bool of_regions_;
 };
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_vectors(const TableCall& call) {
   Options options(call.arguments.options(1));
   const int resolution = resolution_for(call, options);
   const std::string level = options.choice("level", "", {kLevelNames.begin(), kLevelNames.end()});
@@ -61,7 +61,7 @@ TableFunction scene_vectors() {
           .columns = {"image_id INTEGER", "image TEXT", "region_id INTEGER", "vector BLOB"},
           .arguments = {"model", "options"},
           .keys = {"image_id", "image", "region_id"},
-          .open = open};
+          .open = open_vectors};
 }
 
 }  // namespace scene::sql

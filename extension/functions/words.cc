@@ -32,7 +32,7 @@ class WordScan : public ImageScan<std::shared_ptr<const words::Words>> {
   words::WordCache& cache_;
 };
 
-std::unique_ptr<Scan> open(const TableCall& call) {
+std::unique_ptr<Scan> open_words(const TableCall& call) {
   Options options(call.arguments.options(1));
   return std::make_unique<WordScan>(call, options);
 }
@@ -45,7 +45,7 @@ TableFunction scene_words() {
                       "word INTEGER"},
           .arguments = {"model", "options"},
           .keys = {"image_id", "image"},
-          .open = open};
+          .open = open_words};
 }
 
 }  // namespace scene::sql

@@ -14,7 +14,7 @@ constexpr Index kBatchTokens = 48;
 constexpr Index kBatchQueries = 12;
 
 // What one head's queries look at.
-struct Head {
+struct AttentionHead {
   kernels::ByteColumns keys;
   kernels::ByteColumns values;
 };
@@ -123,7 +123,7 @@ class Pass {
 
   void attend(Index first, Index count, Scratch& scratch) {
     for (Index number = 0; number < std::ssize(heads_); ++number) {
-      const Head& head = heads_[number];
+      const AttentionHead& head = heads_[number];
       const Index column = number * head_width_;
       for (Index row = 0; row < count; row += kBatchQueries) {
         const Index queries = std::min(kBatchQueries, count - row);
@@ -141,7 +141,7 @@ class Pass {
   }
 
   void prepare_head(Index number) {
-    Head& head = heads_[number];
+    AttentionHead& head = heads_[number];
     View projected = projected_.rows(0, count_);
     auto keys = projected.middleCols(width_ + number * head_width_, head_width_);
     const auto key = [&](Index token) { return std::span(keys.row(token).data(), head_width_); };
@@ -166,7 +166,7 @@ class Pass {
   Index head_width_;
   Sheet tokens_;
   Sheet projected_;
-  std::vector<Head> heads_;
+  std::vector<AttentionHead> heads_;
   std::vector<Scratch> scratches_;
 };
 

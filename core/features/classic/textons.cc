@@ -14,7 +14,7 @@ namespace scene {
 namespace {
 
 constexpr std::array kSigmas{0.8F, 1.6F, 3.2F};
-constexpr int kMargin = 10;
+constexpr int kFilterReach = 10;
 constexpr int kDirections = 6;
 // The basis responses of one scale, by their derivatives. For each order in y, those in x ascend.
 enum Basis : uint8_t { kSmooth, kX, kXX, kY, kXY, kYY, kBasisSize };
@@ -65,12 +65,14 @@ ByteMatrix texton_responses(const cv::Mat& grey) {
                                derivative_taps(kSigmas[2])};
   static const Matrix mix = steering();
   cv::Mat padded;
-  cv::copyMakeBorder(grey, padded, kMargin, kMargin, kMargin, kMargin, cv::BORDER_REFLECT_101);
+  cv::copyMakeBorder(grey, padded, kFilterReach, kFilterReach, kFilterReach, kFilterReach,
+                     cv::BORDER_REFLECT_101);
   const Eigen::Map<const Matrix> pixels(padded.ptr<float>(), padded.rows, padded.cols);
   const Index rows = (grey.rows + kTextonStep - 1) / kTextonStep;
   const Index columns = (grey.cols + kTextonStep - 1) / kTextonStep;
   const auto window = [](const auto& lines, Index position, const Matrix& kernel) {
-    return lines.middleRows(kMargin + position * kTextonStep - kernel.cols() / 2, kernel.cols());
+    return lines.middleRows(kFilterReach + position * kTextonStep - kernel.cols() / 2,
+                            kernel.cols());
   };
 
   // Filtered along y and transposed: [scale][order in y] is x by y.

@@ -10,7 +10,7 @@ namespace {
 
 // Landmarks meet only if their signs agree on one of this many random sets of bits.
 constexpr size_t kBands = 12;
-constexpr int kMostDifferentSigns = 10;
+constexpr int kMostSignsApart = 10;
 // In a large bucket a landmark meets only those next to it.
 constexpr size_t kMet = 6;
 constexpr size_t kCandidates = 8;
@@ -81,7 +81,7 @@ void add_votes(std::span<const Entry> bucket, std::vector<Vote>& votes) {
       const auto [earlier, later] =
           std::ranges::minmax(bucket[first], bucket[second], {}, &Entry::picture);
       if (earlier.picture == later.picture || earlier.mirrored ||
-          std::popcount(earlier.signs ^ later.signs) > kMostDifferentSigns)
+          std::popcount(earlier.signs ^ later.signs) > kMostSignsApart)
         continue;
       votes.push_back({later.picture, earlier.picture, later.landmark, weight});
     }

@@ -63,7 +63,7 @@ CocoFile annotations_of(const CocoFile& results, const fs::path& file, const Inp
        R"(to the database's images with {"format":"predictions"})");
 }
 
-Dataset read_file(const fs::path& file, const Input& input) {
+Dataset read_coco_file(const fs::path& file, const Input& input) {
   const auto located = [&](CocoFile& content) {
     Dataset dataset = std::move(content).link();
     locate_pictures(dataset, input);
@@ -80,7 +80,7 @@ Dataset read_file(const fs::path& file, const Input& input) {
 std::vector<Dataset> read_coco(const Input& input, const std::vector<fs::path>& found) {
   std::vector<Dataset> datasets;
   datasets.reserve(found.size());
-  for (const fs::path& file : found) datasets.push_back(read_file(file, input));
+  for (const fs::path& file : found) datasets.push_back(read_coco_file(file, input));
   return datasets;
 }
 

@@ -251,7 +251,7 @@ class TableReader {
   std::unordered_map<std::string, size_t> label_by_name_;
 };
 
-Dataset read_file(const fs::path& file, Job& job) {
+Dataset read_csv_file(const fs::path& file, Job& job) {
   const std::string text = read_text(file);
   std::optional<CsvHeader> header = CsvHeader::find(text);
   if (!header) {
@@ -283,7 +283,7 @@ const Reader kCsvReader{.name = "csv",
                         .find = [](const Input& input) { return input.files_where(has_boxes); },
                         .read =
                             [](const Input& input, const std::vector<fs::path>& found) {
-                              return read_and_locate(input, found, read_file);
+                              return read_and_locate(input, found, read_csv_file);
                             },
                         .find_as_last_resort =
                             [](const Input& input) {

@@ -112,7 +112,7 @@ DatasetImage read_image(XmlNode element, bool is_of_project) {
   return image;
 }
 
-Dataset read_file(const fs::path& file, Job& job) {
+Dataset read_cvat_file(const fs::path& file, Job& job) {
   const pugi::xml_document document = read_xml(file);
   const XmlNode root = document.document_element();
   if (!is_named(root, "annotations"))
@@ -148,7 +148,7 @@ const Reader kCvatReader{.name = "cvat",
                          .find = [](const Input& input) { return input.files_where(is_cvat); },
                          .read =
                              [](const Input& input, const std::vector<fs::path>& found) {
-                               return read_and_locate(input, found, read_file);
+                               return read_and_locate(input, found, read_cvat_file);
                              }};
 
 }  // namespace scene::formats

@@ -205,7 +205,7 @@ DatasetImage read_task(const Json& task) {
   return image;
 }
 
-Dataset read_file(const fs::path& file, Job& job) {
+Dataset read_label_studio_file(const fs::path& file, Job& job) {
   Dataset dataset;
   std::map<std::string, size_t> tasks_of_picture;
   const Json rest = read_json(file, [&](const std::string& list, const Json& task) {
@@ -236,7 +236,7 @@ const Reader kLabelStudioReader{
     .find = [](const Input& input) { return input.files_where(is_label_studio); },
     .read =
         [](const Input& input, const std::vector<fs::path>& found) {
-          return read_and_locate(input, found, read_file);
+          return read_and_locate(input, found, read_label_studio_file);
         }};
 
 }  // namespace scene::formats

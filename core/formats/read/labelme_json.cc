@@ -135,7 +135,7 @@ DatasetImage read_annotation(const Json& content) {
   return image;
 }
 
-std::optional<DatasetImage> read_file(const fs::path& file) {
+std::optional<DatasetImage> read_labelme_json_file(const fs::path& file) {
   const Json content = read_json(file);
   if (member(content, "shapes").is_null() && member(content, "imagePath").is_null())
     return std::nullopt;
@@ -156,7 +156,7 @@ const Reader kLabelmeJsonReader{
     .find = [](const Input& input) { return input.files_where(is_labelme_json, 1); },
     .read =
         [](const Input& input, const std::vector<fs::path>& /*found*/) {
-          return std::vector{read_image_files(input, {".json", true, read_file})};
+          return std::vector{read_image_files(input, {".json", true, read_labelme_json_file})};
         }};
 
 }  // namespace scene::formats

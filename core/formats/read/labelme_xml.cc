@@ -6,7 +6,7 @@
 namespace scene::formats {
 namespace {
 
-bool read_shape(XmlNode element, DatasetObject& object) {
+bool read_labelme_shape(XmlNode element, DatasetObject& object) {
   if (text_in(element, "deleted") == "1") return false;
   object.attributes = attributes_text(unused_parts(element, {"name", "deleted", "polygon"}));
   if (const XmlNode box = child(child(element, "segm"), "box")) {
@@ -27,14 +27,14 @@ bool read_shape(XmlNode element, DatasetObject& object) {
   return true;
 }
 
-constexpr XmlDialect kDialect{"imagesize", "ncols", "nrows", read_shape};
+constexpr XmlDialect kLabelMeDialect{"imagesize", "ncols", "nrows", read_labelme_shape};
 
-std::optional<DatasetImage> read_file(const fs::path& file) {
+std::optional<DatasetImage> read_labelme_xml_file(const fs::path& file) {
   const pugi::xml_document document = read_xml(file);
   const XmlNode root = document.document_element();
   if (!is_named(root, "annotation") || !child(child(root, "object"), "bndbox").empty())
     return std::nullopt;
-  return read_xml_annotation(root, kDialect, file);
+  return read_xml_annotation(root, kLabelMeDialect, file);
 }
 
 bool is_labelme_xml(const fs::path& file) {
@@ -50,7 +50,7 @@ const Reader kLabelMeXmlReader{
     .find = [](const Input& input) { return input.files_where(is_labelme_xml, 1); },
     .read =
         [](const Input& input, const std::vector<fs::path>& /*found*/) {
-          return std::vector{read_image_files(input, {".xml", false, read_file})};
+          return std::vector{read_image_files(input, {".xml", false, read_labelme_xml_file})};
         }};
 
 }  // namespace scene::formats

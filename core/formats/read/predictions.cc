@@ -21,7 +21,7 @@ Dataset read_texts(const std::vector<fs::path>& files, Job& job) {
   return dataset;
 }
 
-Dataset read_file(const Input& input, const fs::path& file) {
+Dataset read_results_file(const Input& input, const fs::path& file) {
   if (!has_extension(file, ".json")) return std::move(kCsvReader.read(input, {file}).front());
   CocoFile content(file, CocoFile::Parts::kAll, *input.job);
   return content.is_results() ? std::move(content).by_image_ids() : std::move(content).link();
@@ -41,7 +41,8 @@ std::vector<Dataset> read_predictions(const Input& input, const std::vector<fs::
     fail(in_quotes(input.path), " holds several files of predictions, such as ",
          in_quotes(found[0]), " and ", in_quotes(found[1]), "; name one");
   }
-  Dataset read = are_texts ? read_texts(found, *input.job) : read_file(input, found.front());
+  Dataset read =
+      are_texts ? read_texts(found, *input.job) : read_results_file(input, found.front());
   std::vector<Dataset> datasets(1);
   Dataset& dataset = datasets.front();
   dataset.origin = are_texts ? input.path : found.front();

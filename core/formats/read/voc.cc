@@ -7,7 +7,7 @@
 namespace scene::formats {
 namespace {
 
-bool read_shape(XmlNode element, DatasetObject& object) {
+bool read_voc_shape(XmlNode element, DatasetObject& object) {
   const std::vector<XmlNode> boxes = children(element, "bndbox");
   if (boxes.size() > 1) fail("it has several <bndbox>");
   if (boxes.empty()) {
@@ -27,7 +27,7 @@ bool read_shape(XmlNode element, DatasetObject& object) {
   return true;
 }
 
-constexpr XmlDialect kDialect{"size", "width", "height", read_shape};
+constexpr XmlDialect kVocDialect{"size", "width", "height", read_voc_shape};
 
 // The lists in ImageSets/Main, beside the folder of annotations.
 class SplitLists {
@@ -89,7 +89,7 @@ std::vector<Dataset> read_voc(const Input& input, const std::vector<fs::path>& /
     const pugi::xml_document document = read_xml(file);
     const XmlNode root = document.document_element();
     if (!is_named(root, "annotation") || has_labelme_parts(root)) return std::nullopt;
-    DatasetImage image = read_xml_annotation(root, kDialect, file);
+    DatasetImage image = read_xml_annotation(root, kVocDialect, file);
     splits.assign(image, file);
     return image;
   };

@@ -20,7 +20,7 @@ constexpr Index kAxisChannels = 2 * kEdgeChannels;
 constexpr Index kLikenessColumn = kBands * kEdgePlaces * kEdgeChannels;
 constexpr Index kProfileColumn = kLikenessColumn + kBands * kEdgePlaces;
 constexpr Index kShapeColumn = kProfileColumn + kProfileLength;
-constexpr Index kShapeLength = 8;
+constexpr Index kEdgeShapeLength = 8;
 
 // Rows of weights that average a line of patches between bounds, as if it were interpolated.
 void set_weights(double start, double side, std::span<const double> bounds,
@@ -59,7 +59,7 @@ Row shape_of(const Box& box, cv::Size grid, int edge) {
   const double side = is_across ? box.w : box.h;
   const std::array room{box.x, box.y, grid.width - box.right(), grid.height - box.bottom()};
   const double outside = std::max(0.0, room[edge]) / side;
-  const Eigen::RowVector<double, kShapeLength> shape{
+  const Eigen::RowVector<double, kEdgeShapeLength> shape{
       std::log(side),
       std::log(is_across ? box.h : box.w),
       2 * std::log(is_across ? box.w / box.h : box.h / box.w),
@@ -73,7 +73,7 @@ Row shape_of(const Box& box, cv::Size grid, int edge) {
 
 }  // namespace
 
-Index EdgeStrips::width() { return kShapeColumn + kShapeLength; }
+Index EdgeStrips::width() { return kShapeColumn + kEdgeShapeLength; }
 
 EdgeStrips::EdgeStrips(const View& view, std::span<const Box> boxes) : view_(view), boxes_(boxes) {
   for (size_t number = 0; number < axes_.size(); ++number) {
@@ -146,7 +146,8 @@ Matrix EdgeStrips::inputs(const Matrix& outputs) const {
     inputs.block(4 * index, kProfileColumn, 4, kProfileLength) =
         edge_profiles(view_, boxes_[index]);
     for (int edge = 0; edge < 4; ++edge)
-      inputs.row(4 * index + edge).tail(kShapeLength) = shape_of(boxes_[index], view_.grid, edge);
+      inputs.row(4 * index + edge).tail(kEdgeShapeLength) =
+          shape_of(boxes_[index], view_.grid, edge);
   }
   return inputs;
 }

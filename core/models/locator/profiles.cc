@@ -8,7 +8,7 @@ constexpr int kInner = 16;
 constexpr int kMargin = kInner / 2;
 constexpr int kSide = kInner + 2 * kMargin;
 constexpr int kMeasures = 5;
-constexpr int kPlaces = kProfileLength / kMeasures;
+constexpr int kProfilePlaces = kProfileLength / kMeasures;
 
 using Plane = Eigen::Array<float, kSide, kSide, Eigen::RowMajor>;
 using Planes = std::array<Plane, 3>;
@@ -110,9 +110,9 @@ Matrix edge_profiles(const View& view, const Box& box) {
   Matrix profiles(4, kProfileLength);
   for (int axis = 0; axis < 2; ++axis) {
     const auto measures = measures_of(planes, belongs);
-    profiles.row(axis) = measures.leftCols<kPlaces>().reshaped().transpose();
+    profiles.row(axis) = measures.leftCols<kProfilePlaces>().reshaped().transpose();
     profiles.row(axis + 2) =
-        measures.rightCols<kPlaces>().rowwise().reverse().reshaped().transpose();
+        measures.rightCols<kProfilePlaces>().rowwise().reverse().reshaped().transpose();
     for (Plane& plane : planes) plane.transposeInPlace();
     belongs.transposeInPlace();
   }
