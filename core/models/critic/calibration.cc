@@ -26,7 +26,7 @@ Bins histogram(std::span<const float> log_odds) {
 // How many of the given cases are faults. They score as the planted ones do, so any share of those
 // has the same share of them beside it. Sound cases are there too, but thin out toward the top, and
 // the next stretch shows how many they are.
-double faults_among(std::span<const float> given, std::vector<float> planted) {
+double faults_among(std::span<const float> given, std::vector<float> planted, double usual_share) {
   // The sound cases above a planted one are taken to grow with this power of its rank.
   constexpr double kPower = 2.5;
   // The top, and the end of the next stretch. The corpus may lack the kinds that score highest.
@@ -41,6 +41,10 @@ double faults_among(std::span<const float> given, std::vector<float> planted) {
   };
   // No corpus can show that it has no fault at all.
   double faults = 0.4 * std::max(1.0, above(kStretches.front().first));
+  // People skip the hard objects and seldom the clear ones, so real faults thin out toward the top
+  // as sound cases do. Up to the usual share, all that outscores the median planted one is a fault.
+  faults = std::max(faults,
+                    std::min(usual_share * static_cast<double>(planted.size()), above(0.5) / 0.5));
   for (const auto& [top, end] : kStretches) {
     const double growth = std::pow(end / top, kPower);
     const double estimate = (growth * above(top) - above(end)) / (growth * top - end);
@@ -59,8 +63,8 @@ float Calibration::probability(double log_odds) const {
 // A fault's density is exp(slope * s + shift) times a sound case's, and the given cases are a
 // mixture of the two. That says, for each bin, what share of its cases should be planted ones.
 Calibration calibrate(Scores scores) {
-  auto& [given, planted, unmatched] = scores;
-  double faults = faults_among(given, planted);
+  auto& [given, planted, unmatched, usual_share] = scores;
+  double faults = faults_among(given, planted, usual_share);
   if (planted.size() < kFewestPlanted) {
     faults += kUsualFaults * static_cast<double>(unmatched.size());
     planted.append_range(unmatched);

@@ -28,6 +28,8 @@ struct Scores {
   // Further planted ones, whose like is never among the given: a picture that has lost its only
   // box is not trained on.
   std::vector<float> unmatched;
+  // The faults that a corpus may well have for each planted one, where real ones score lower.
+  double usual_share = 0;
 };
 
 Calibration calibrate(Scores scores);

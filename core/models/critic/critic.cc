@@ -15,14 +15,17 @@ Matrix logits_of_given(const FoldedNetwork& network, const FoldedExamples& cases
 }
 
 std::vector<Unboxed> unboxed_of(const Critic& critic, const Hearing& hearing) {
-  // Below this, thousands would have to be looked at for one fault.
-  constexpr float kHopeless = 5e-4F;
+  // Below these log odds, thousands look alike for each one that has a box.
+  constexpr float kHopeless = -7;
+  // A suspect that overlaps a better one is mostly the same object, but in a heap it is the next.
   constexpr double kRepeat = 0.35;
+  constexpr float kShareOfOthers = 0.2F;
   const Matrix logits =
       logits_of_given(critic.of_suspects, hearing.suspects, hearing.given_suspects.size());
-  Row scores = log_odds_of(logits, kFound, 2);
+  const Row odds = log_odds_of(logits, kFound, 2);
+  Row scores(odds.size());
   for (Index row = 0; row < scores.size(); ++row) {
-    scores(row) = critic.missing.probability(scores(row)) *
+    scores(row) = critic.missing.probability(odds(row)) *
                   static_cast<float>(sigmoid(logits(row, kFound) - logits(row, kGrazed)));
   }
   std::vector<Unboxed> found;
@@ -31,8 +34,9 @@ std::vector<Unboxed> unboxed_of(const Critic& critic, const Hearing& hearing) {
     const auto repeats = [&](const Unboxed& other) {
       return intersection_over_union(other.box, suspect.box) > kRepeat;
     };
-    if (scores(row) >= kHopeless && std::ranges::none_of(found, repeats))
-      found.push_back({suspect.box, suspect.label, scores(row)});
+    if (odds(row) < kHopeless) continue;
+    const float share = std::ranges::any_of(found, repeats) ? kShareOfOthers : 1;
+    found.push_back({suspect.box, suspect.label, share * scores(row)});
   }
   return found;
 }

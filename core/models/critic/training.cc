@@ -12,6 +12,7 @@ struct Fault {
   Index first;
   Index count;
   Calibration* calibration;
+  double usual_share = 0;
 };
 
 struct Task {
@@ -33,6 +34,7 @@ struct Task {
 void fit_calibration(const Task& task, std::span<const Matrix> logits,
                      std::span<const std::vector<int>> targets, const Fault& fault) {
   Scores scores;
+  scores.usual_share = fault.usual_share;
   for (size_t picture = 0; picture < task.cases.size(); ++picture) {
     const Row odds = log_odds_of(logits[picture], fault.first, fault.count);
     std::vector<float>& planted = task.is_emptied[picture] ? scores.unmatched : scores.planted;
@@ -50,6 +52,10 @@ FoldedNetwork learn(Task task, int folds, uint64_t seed, Job& job) {
   constexpr int kRounds = 3;
   const auto targets =
       task.cases | std::views::transform(&FoldedExamples::targets) | std::ranges::to<std::vector>();
+  // Many cases need few epochs.
+  constexpr size_t kCasesToShow = 600'000;
+  const auto count = static_cast<size_t>(std::ranges::distance(targets | std::views::join));
+  task.recipe.epochs = static_cast<int>(std::clamp<size_t>(kCasesToShow / count, 4, 16));
   Random random(seed);
   std::vector<Matrix> logits(task.cases.size());
   for (int round = 1;; ++round) {
@@ -63,10 +69,11 @@ FoldedNetwork learn(Task task, int folds, uint64_t seed, Job& job) {
     if (round == kRounds) return network;
     for (const auto& [cases, of_cases, first] : std::views::zip(task.cases, logits, targets)) {
       cases.targets = first;
-      for (const auto& [from, count, calibration] : task.faults) {
-        const Row odds = log_odds_of(of_cases, from, count);
+      for (const Fault& fault : task.faults) {
+        const Row odds = log_odds_of(of_cases, fault.first, fault.count);
         for (const auto& [target, value] : std::views::zip(cases.targets, cells(odds))) {
-          if (target == kGiven && random.uniform() < calibration->probability(value)) target = -1;
+          if (target == kGiven && random.uniform() < fault.calibration->probability(value))
+            target = -1;
         }
       }
     }
@@ -106,8 +113,9 @@ float faults_to_plant(std::span<const locator::Lesson> lessons) {
 
 void learn_to_criticise(std::span<const Hearing> hearings, int folds, uint64_t seed, Critic& critic,
                         Job& job) {
-  const NetworkRecipe recipe{
-      .hidden = {48}, .epochs = 16, .learning_rate = 4e-3F, .hidden_dropout = 0.1F};
+  // Objects without a box, for each that has one.
+  constexpr double kUsuallyUnboxed = 0.07;
+  const NetworkRecipe recipe{.hidden = {48}, .learning_rate = 4e-3F, .hidden_dropout = 0.1F};
   Task boxes{{},
              kBoxClasses,
              {{kMisdrawn, 2, &critic.odd}, {kStray, 1, &critic.empty}},
@@ -115,7 +123,7 @@ void learn_to_criticise(std::span<const Hearing> hearings, int folds, uint64_t s
              "learning which boxes are drawn badly"};
   Task suspects{{},
                 kSuspectClasses,
-                {{kFound, 2, &critic.missing}},
+                {{kFound, 2, &critic.missing, kUsuallyUnboxed}},
                 recipe,
                 "learning which objects lack a box"};
   suspects.recipe.groups = {Testimony::company_columns()};

@@ -57,12 +57,12 @@ std::vector<Reading> Look::read(std::span<const Box> boxes) const {
 }
 
 std::vector<Detection> Look::detect() const {
-  constexpr float kLeastFit = 0.2F;
+  constexpr float kLeastFit = 0.1F;
   constexpr double kRepeat = 0.5;
   Matrix outputs = Matrix::Zero(grid().area(), kCellOutputs);
   for (const Trunk::Pass& pass : passes_) outputs += pass.outputs.leftCols(kCellOutputs);
   const std::vector<CellBox> first =
-      best_cell_boxes(outputs / passes_.size(), grid(), kLeastFit, std::max(24, grid().area() / 8));
+      best_cell_boxes(outputs / passes_.size(), grid(), kLeastFit, std::max(48, grid().area() / 8));
   std::vector boxes(std::from_range, first | std::views::transform(&CellBox::box));
   std::ranges::transform(read(boxes), boxes.begin(), &Reading::mended);
   std::vector<Detection> all;

@@ -1,9 +1,8 @@
 #include "core/models/locator/sight.h"
 
-#include <opencv2/imgproc.hpp>
-
 #include "core/features/backbone/pooling.h"
 #include "core/imaging/picture.h"
+#include "core/models/locator/pyramid.h"
 
 namespace scene::locator {
 
@@ -20,17 +19,11 @@ Sight Sight::of(const backbone::Tokens& tokens, const Projection& projection,
 View::View(const Sight& sight)
     : grid(sight.grid),
       tokens(sight.levels.rows(), sight.levels.cols()),
-      pyramid{decode_picture(sight.jpeg, INT32_MAX).rgb} {
+      pyramid(pyramid_of(decode_picture(sight.jpeg, INT32_MAX).rgb)) {
   for (Index patch = 0; patch < tokens.rows(); ++patch) {
     const float step = sight.steps(patch);
     std::ranges::transform(row_cells(sight.levels, patch), tokens.row(patch).data(),
                            [step](int8_t level) { return step * static_cast<float>(level); });
-  }
-  constexpr int kSmallestSide = 24;
-  while (std::min(pyramid.back().cols, pyramid.back().rows) >= kSmallestSide) {
-    cv::Mat half;
-    cv::resize(pyramid.back(), half, pyramid.back().size() / 2, 0, 0, cv::INTER_LINEAR);
-    pyramid.push_back(half);
   }
 }
 

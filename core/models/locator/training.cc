@@ -6,6 +6,7 @@
 #include "core/corpus/frame.h"
 #include "core/kernels/depthwise.h"
 #include "core/kernels/products.h"
+#include "core/models/locator/cropping.h"
 #include "core/models/locator/planting.h"
 
 namespace scene::locator {
@@ -58,15 +59,17 @@ class Trainer {
         names_(part.names, 0.1F, 0.2F, random) {}
 
   void gather(const Lesson& lesson) {
-    const View view(lesson.sight);
+    View view(lesson.sight);
+    Drawn drawn = lesson.drawn;
+    if (random_.below(2) == 0) crop_at_random(view, drawn, random_);
     tokens_ = view.tokens;
     dropout_.apply(tokens_, random_);
     part_.trunk.run(tokens_, view.grid, pass_);
     errors_.setZero(pass_.outputs.rows(), pass_.outputs.cols());
-    set_cell_errors(pass_.outputs, view.grid, lesson.drawn, errors_);
+    set_cell_errors(pass_.outputs, view.grid, drawn, errors_);
     const std::vector<CellBox> found = best_cell_boxes(pass_.outputs, view.grid, 0.2F, kFoundBoxes);
-    gather_edges(view, lesson.drawn, found);
-    trunk_.gather(tokens_, pass_, errors_, gather_names(view, lesson.drawn, found));
+    gather_edges(view, drawn, found);
+    trunk_.gather(tokens_, pass_, errors_, gather_names(view, drawn, found));
   }
 
   void update(Pace pace) {
