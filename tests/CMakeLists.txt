@@ -7,6 +7,8 @@ target_link_libraries(core_tests PRIVATE scene_core GTest::gmock_main)
 get_target_property(headers scene_precompiled PRECOMPILE_HEADERS)
 target_precompile_headers(core_tests PRIVATE ${headers} <gmock/gmock.h>)
 compile_as_one(core_tests)
+# The time goes into compiling the tests, and not into their own code.
+target_compile_options(core_tests PRIVATE -O1)
 add_test(NAME core COMMAND core_tests --gtest_brief=1)
 
 # The distribution's Python, because others often cannot load SQLite extensions.
