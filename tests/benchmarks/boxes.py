@@ -12,6 +12,8 @@ from damage import overlap
 from harness import SCRATCH, backbone_folder, measured_shell, show, timed, training
 from support import DATA, LIBRARY, audit, info, load, rows, train
 
+PAPERS = Path(__file__).resolve().parents[2] / "samples/papers"
+
 
 def average_precision(hits, faults):
     """`hits` is in order of score. A fault that is never listed counts as missed."""
@@ -141,6 +143,33 @@ def show_boxes(name, db, deleted, loose, detections):
     )
 
 
+def show_paper_measures(name, methods):
+    """The first paper's Figures 9 and 10 on val, for each method's detections."""
+    db = annotations(name)
+    db.executescript((PAPERS / "truth.sql").read_text())
+    db.execute("CREATE TABLE detection(method, image_id, label, p, correct)")
+    val = dict(rows(db, "SELECT name, id FROM scene_image JOIN held_out ON image_id = id"))
+    truths = [((image, label), box) for _, image, label, box in given_boxes(db)]
+    for method, detections in methods.items():
+        found = [detection for detection in detections if detection[0] in val]
+        hits = hits_among([((image, label), box) for image, label, box, _ in found], truths)
+        db.executemany(
+            "INSERT INTO detection VALUES (?, ?, ?, ?, ?)",
+            (
+                (method, val[image], label, score, hit)
+                for (image, label, _, score), hit in zip(found, hits, strict=True)
+            ),
+        )
+    db.execute(
+        "INSERT INTO claim SELECT method, image_id, label, max(p) FROM detection GROUP BY 1, 2, 3"
+    )
+    db.executescript((PAPERS / "retrieval.sql").read_text())
+    for table in ("top_labels", "precision_by_size") if val else ():
+        for method in methods:
+            figures = rows(db, f"SELECT * FROM {table} WHERE method = ?", method)
+            show(f"{name}, {table}, {method}", **{str(at): value for _, at, value in figures})
+
+
 def spoiled(name, seed=0):
     damaged = annotations(name)
     truths = given_boxes(damaged)
@@ -155,8 +184,9 @@ def planted_boxes(name):
     show(name, training_seconds=seconds, MB=len(model) / 1e6, **info(db)["box_faults"])
     detections = proposals_of(db)
     show_boxes(name, db, deleted, loose, detections)
-    alone = ap50(proposals_of(db, context=False), truths)
-    show(f"{name}, the detector's AP50", alone=alone, in_context=ap50(detections, truths))
+    methods = {"alone": proposals_of(db, context=False), "in_context": detections}
+    show(f"{name}, AP50", **{method: ap50(found, truths) for method, found in methods.items()})
+    show_paper_measures(name, methods)
 
 
 def boxes_in_voc1200():

@@ -1,6 +1,8 @@
+#include "core/imaging/picture.h"
 #include "core/kernels/depthwise.h"
 #include "core/learning/logistic.h"
 #include "core/models/critic/calibration.h"
+#include "core/models/locator/cropping.h"
 #include "core/models/locator/edges.h"
 #include "core/models/norms/slips.h"
 #include "tests/core/support.h"
@@ -66,6 +68,48 @@ TEST(Calibration, RecoversThePlantedRateAndProbabilities) {
     }
     EXPECT_NEAR(found / said, 1, 0.1);
   }
+}
+
+TEST(Calibration, CountsFaultsThatThinOutTowardTheTopUpToTheUsualShare) {
+  // The more an object looks like one, the less often it is skipped.
+  Random random(3);
+  critic::Scores scores;
+  for (int index = 0; index < 20'000; ++index) {
+    const auto looks = static_cast<float>(log_odds(random.uniform(), 1e-7));
+    (random.uniform() < sigmoid(-3 * looks - 0.5) ? scores.given : scores.planted)
+        .push_back(3 * looks);
+  }
+  const auto faults_if = [&](double usual_share) {
+    scores.usual_share = usual_share;
+    return critic::calibrate(scores).rate * static_cast<float>(scores.given.size());
+  };
+  EXPECT_GT(faults_if(0.07), 3 * faults_if(0));
+  EXPECT_NEAR(faults_if(0.005), 0.005 * static_cast<double>(scores.planted.size()), 1);
+}
+
+TEST(Cropping, KeepsTokensPixelsAndBoxesTogether) {
+  constexpr int kPatch = 8;
+  const cv::Size grid(12, 9);
+  const cv::Rect object(1, 1, 5, 4);
+  cv::Mat picture = cv::Mat::zeros(grid * kPatch, CV_8UC3);
+  picture({object.tl() * kPatch, object.br() * kPatch}) = cv::Scalar::all(255);
+  locator::Sight sight{picture.size(), grid, MatrixOf<int8_t>(grid.area(), 1),
+                       Row::Ones(grid.area()), encode_jpeg(picture)};
+  for (int patch = 0; patch < grid.area(); ++patch)
+    sight.levels(patch, 0) = object.contains({patch % grid.width, patch / grid.width}) ? 1 : 0;
+  Random random(4);
+  std::set<double> areas;
+  for (int trial = 0; trial < 50; ++trial) {
+    locator::View view(sight);
+    locator::Drawn drawn{{{Box{1, 1, 5, 4}, 0}}};
+    locator::crop_at_random(view, drawn, random);
+    const Box box = drawn.objects.at(0).box;
+    areas.insert(box.area());
+    EXPECT_FLOAT_EQ(view.tokens.sum(), box.area());
+    EXPECT_EQ(view.tokens(std::lround(box.y * view.grid.width + box.x), 0), 1);
+    EXPECT_NEAR(cv::mean(view.pyramid.front())[0] / 255, box.area() / view.grid.area(), 0.03);
+  }
+  EXPECT_GT(areas.size(), 3);
 }
 
 TEST(Slips, AreTheAnnotatorsAndNotTheModelsOwnConfusions) {
