@@ -1,6 +1,7 @@
 """On real, public data sets, where they are at hand."""
 
 import json
+import os
 
 import pytest
 from support import connect, evaluate, flaws, load, objects, one, public_data, rows, train
@@ -79,6 +80,7 @@ def test_a_tools_exports_of_the_same_work_agree(db, paths, columns):
         assert other == first
 
 
+@pytest.mark.skipif("SCENE_FULL" not in os.environ, reason="takes minutes; ./run test full has it")
 def test_the_floors_on_coco256(db):
     load(db, public_data("coco256") / "data.yaml")
     train(db, split="train")
