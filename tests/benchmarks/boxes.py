@@ -10,9 +10,9 @@ import numpy as np
 from corpora import EMBED, FILES, afresh, annotations
 from damage import overlap
 from harness import SCRATCH, backbone_folder, measured_shell, show, timed, training
-from support import DATA, LIBRARY, audit, info, load, rows, train
+from support import DATA, LIBRARY, ROOT, audit, info, load, rows, train
 
-PAPERS = Path(__file__).resolve().parents[2] / "samples/papers"
+PAPERS = ROOT / "samples/papers"
 
 
 def average_precision(hits, faults):
