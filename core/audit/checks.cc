@@ -8,8 +8,11 @@ bool Query::wants(Kind kind, double score) const {
 
 Finding Subject::finding(Kind kind, double score, const Region* region) const {
   Finding found{kind, score, image.front().image_id, image.front().image};
-  if (region != nullptr)
-    std::tie(found.region_id, found.label) = std::tie(region->id, region->label);
+  found.among_tags = !model.has_regions() || !image.front().tags.empty();
+  if (region != nullptr) {
+    std::tie(found.region_id, found.label, found.is_outlined) =
+        std::tie(region->id, region->label, region->outlined);
+  }
   return found;
 }
 

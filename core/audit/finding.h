@@ -53,6 +53,9 @@ struct Finding {
   std::vector<int64_t> more_image_ids = {};
   // The box to add, or to put in the region's place.
   std::optional<Box> box = {};
+  // Its image is labelled by tags; its region has a polygon or a mask.
+  bool among_tags = false;
+  bool is_outlined = false;
 };
 using Findings = std::vector<Finding>;
 

@@ -15,8 +15,15 @@ class Verdicts {
   void add(const Finding& checked, int64_t newest_picture) {
     checked_.emplace(key_of(checked), newest_picture);
   }
+  // Somebody has seen that nothing is missing in this box.
+  void add_empty_place(int64_t image_id, const Box& box) { places_.emplace(image_id, box); }
   // The findings about copies are left to covers_copy(), since each is about several images.
   bool covers(const Finding& finding) const {
+    if (finding.kind == kMissingLabel && finding.box) {
+      for (auto [place, end] = places_.equal_range(finding.image_id); place != end; ++place) {
+        if (intersection_over_union(place->second, *finding.box) >= 0.5) return true;
+      }
+    }
     return finding.kind != kDuplicateImage && finding.kind != kSplitLeak &&
            checked_.contains(key_of(finding));
   }
@@ -38,6 +45,7 @@ class Verdicts {
   }
 
   std::map<Key, int64_t> checked_;
+  std::multimap<std::optional<int64_t>, Box> places_;
 };
 
 }  // namespace scene::audit

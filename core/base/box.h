@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 namespace scene {
 
@@ -38,6 +39,15 @@ inline Box box_around(const Box& a, const Box& b) {
   return box_between(std::min(a.x, b.x), std::min(a.y, b.y), std::max(a.right(), b.right()),
                      std::max(a.bottom(), b.bottom()));
 }
+
+// How far apart two boxes are at the edge where they differ most.
+inline double edge_distance(const Box& a, const Box& b) {
+  return std::max({std::abs(a.x - b.x), std::abs(a.y - b.y), std::abs(a.right() - b.right()),
+                   std::abs(a.bottom() - b.bottom())});
+}
+
+// A format that has only whole pixels moves an edge this far.
+constexpr double kSameEdge = 0.501;
 
 inline double overlap(const Box& a, const Box& b) {
   return std::max(0.0, std::min(a.right(), b.right()) - std::max(a.x, b.x)) *

@@ -11,8 +11,6 @@ constexpr size_t kThresholds = 10;
 constexpr size_t kRecallPoints = 101;
 constexpr size_t kMostClaims = 100;
 
-constexpr std::array<AreaBand, 4> kBands{{{0, 1e10}, {0, 1024}, {1024, 9216}, {9216, 1e10}}};
-
 struct Figure {
   const char* name;
   bool is_recall;
@@ -78,7 +76,7 @@ void score_band(const std::vector<ClaimGroup>& groups, size_t band, FigureValues
   double truths = 0;
   std::vector<Matched> claims;
   for (const ClaimGroup& group : groups) {
-    for (const Region* truth : group.truths) truths += counts_in(*truth, kBands[band]) ? 1 : 0;
+    for (const Region* truth : group.truths) truths += counts_in(*truth, kAreaBands[band]) ? 1 : 0;
     const size_t first = claims.size();
     for (const BoxClaim* claim : group.claims) {
       claims.push_back({claim->claim.score, claims.size() - first, {}});
@@ -86,7 +84,7 @@ void score_band(const std::vector<ClaimGroup>& groups, size_t band, FigureValues
     for (size_t threshold = 0; threshold < kThresholds; ++threshold) {
       size_t next = first;
       for (const Match match :
-           match_group(group, kBands[band], spaced(0.5, 0.95, kThresholds, threshold))) {
+           match_group(group, kAreaBands[band], spaced(0.5, 0.95, kThresholds, threshold))) {
         claims[next++].at_threshold[threshold] = match;
       }
     }
@@ -120,7 +118,7 @@ DetectionScores score_detections(std::span<const DetectedImage> images, Job& job
   for (const auto& entry : by_label) labels.push_back(&entry);
   std::vector<FigureValues> values(labels.size());
   job.run("matching detections", labels.size(), [&](size_t label) {
-    for (size_t band = 0; band < kBands.size(); ++band) {
+    for (size_t band = 0; band < kAreaBands.size(); ++band) {
       score_band(labels[label]->second, band, values[label], job);
     }
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <vector>
@@ -8,6 +9,9 @@
 
 // COCO's evaluation of boxes, as pycocotools computes it.
 namespace scene {
+
+// Any size, small, medium and large.
+constexpr std::array<AreaBand, 4> kAreaBands{{{0, 1e10}, {0, 1024}, {1024, 9216}, {9216, 1e10}}};
 
 struct DetectionScores {
   // COCO's twelve figures in their usual order, without those of a size that no truth has.

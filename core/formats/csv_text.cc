@@ -25,10 +25,13 @@ bool may_group_thousands(std::string_view number, size_t mark) {
 
 bool CsvRows::read(std::vector<std::string>& cells) {
   cells.clear();
+  raw_cells_.clear();
   if (rest_.empty()) return false;
   line_ = next_line_++;
   for (bool more = true; more;) {
+    const char* const start = rest_.data();
     cells.push_back(read_cell());
+    raw_cells_.emplace_back(start, rest_.data());
     more = rest_.starts_with(separator_);
     rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<size_t>(1, rest_.size()));
   }
@@ -62,8 +65,8 @@ std::string CsvRows::read_cell() {
 std::string text_cell(std::string_view text) {
   std::string cell(starts_like_a_formula(text) ? 1 : 0, '\'');
   cell += text;
-  // Some spreadsheets part cells at semicolons and tabs too.
-  if (cell.find_first_of(",;\t\"\r\n") == kNone && !cell.ends_with(' ')) return cell;
+  // Some spreadsheets part cells at semicolons, bars and tabs too.
+  if (cell.find_first_of(",;|\t\"\r\n") == kNone && !cell.ends_with(' ')) return cell;
   std::string quoted = "\"";
   for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
   return quoted + '"';

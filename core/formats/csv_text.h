@@ -16,12 +16,16 @@ class CsvRows {
   bool read(std::vector<std::string>& cells);
   // On which the last row began, from 1.
   size_t line() const { return line_; }
+  // The last row's cells as the text has them, and all that follows that row.
+  const std::vector<std::string_view>& raw_cells() const { return raw_cells_; }
+  std::string_view rest() const { return rest_; }
 
  private:
   std::string read_cell();
 
   std::string_view rest_;
   char separator_;
+  std::vector<std::string_view> raw_cells_;
   size_t line_ = 0;
   size_t next_line_ = 1;
 };

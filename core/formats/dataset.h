@@ -78,6 +78,11 @@ struct Dataset {
   std::vector<std::string> flaws;
   // Those that it declares, and whose folder or list is not there.
   std::vector<std::string> missing_splits;
+  // The reader's name.
+  std::string format;
+  // The file that names its classes, and those that list the pictures of YOLO's splits.
+  fs::path class_list;
+  std::vector<std::pair<std::string, fs::path>> split_lists;
 };
 
 }  // namespace scene::formats

@@ -64,6 +64,10 @@ std::string Folders::remembered_path(const fs::path& file) const {
       .string();
 }
 
+fs::path Folders::path_of(const std::string& remembered) const {
+  return remembered.empty() ? fs::path() : (root_ / remembered).lexically_normal();
+}
+
 bool Folders::exists(const std::string& remembered) const {
   std::error_code ignored;
   return !remembered.empty() && fs::exists(root_ / remembered, ignored);
@@ -71,7 +75,7 @@ bool Folders::exists(const std::string& remembered) const {
 
 std::string Folders::obstacle_to(const std::string& remembered) {
   if (remembered.empty()) return {};
-  const fs::path file = (root_ / remembered).lexically_normal();
+  const fs::path file = path_of(remembered);
   if (leads_nowhere(file)) return remembered;
   const auto [entry, is_new] = obstacles_.try_emplace(file.parent_path().string());
   if (is_new) entry->second = remembered_path(obstacle_in(file.parent_path()));

@@ -14,6 +14,8 @@ class Folders {
 
   // From the data set's folder where it is below that, so that the two can move together.
   std::string remembered_path(const formats::fs::path& file) const;
+  // The way back. Empty for none.
+  formats::fs::path path_of(const std::string& remembered) const;
   bool exists(const std::string& remembered) const;
   // For a file that was not found: the folder that is missing or empty, or the link that leads
   // nowhere. Empty if the file itself was deleted.

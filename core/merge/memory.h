@@ -47,6 +47,8 @@ struct KnownImage {
   bool assumed = false;
   int64_t gaps = 0;
   bool deleted = false;
+  // See version_of().
+  std::optional<uint64_t> version = {};
 };
 
 struct KnownObject {

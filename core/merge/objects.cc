@@ -216,10 +216,10 @@ ObjectMatch match_objects(const DatasetImage& image, const KnownImage* known, Me
   return match;
 }
 
-uint64_t version_of_objects(const DatasetImage& image) {
+uint64_t version_of(const DatasetImage& image, std::optional<uint64_t> picture) {
   uint64_t sum = 0;
   for (const DatasetObject& object : image.objects) sum += substance_of(object);
-  return sum;
+  return hash_of(picture.value_or(0), sum);
 }
 
 }  // namespace scene::merge

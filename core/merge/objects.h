@@ -24,7 +24,8 @@ struct ObjectMatch {
 ObjectMatch match_objects(const formats::DatasetImage& image, const KnownImage* known,
                           Memory& memory, Job& job);
 
-// A hash of what the objects say, whatever their order and their attributes.
-uint64_t version_of_objects(const formats::DatasetImage& image);
+// A hash of the picture's digest and of what the objects say, whatever their order and their
+// attributes.
+uint64_t version_of(const formats::DatasetImage& image, std::optional<uint64_t> picture);
 
 }  // namespace scene::merge

@@ -196,7 +196,7 @@ Row Reading::image_row(size_t index, Arrival& arrival) {
     tail.facts.picture = *facts;
   }
   tail.facts.alias = alias_of_image(folders, image);
-  tail.version = hash_of(tail.digest.value_or(0), version_of_objects(image));
+  tail.version = version_of(image, tail.digest);
   tail.bytes = arrival.picture.bytes.size();
   tail.file = folders.remembered_path(image.file);
   tail.picture_file = folders.remembered_path(image.picture);

@@ -35,7 +35,9 @@ Action action_for(const Finding& finding) {
     case audit::kWrongLabel:
       return finding.suggestion.empty() ? Action::kNone : Action::kRelabel;
     case audit::kMissingLabel:
-      return finding.box ? Action::kAddBox : Action::kAddTag;
+      if (finding.box) return Action::kAddBox;
+      // A detector learns nothing from a tag, so somebody must draw the box.
+      return finding.among_tags ? Action::kAddTag : Action::kNone;
     case audit::kOddBox:
       return finding.box ? Action::kMoveBox : Action::kNone;
     case audit::kEmptyBox:
@@ -57,7 +59,7 @@ std::string describe_action(const Finding& finding) {
     case Action::kRelabel:
       return concat("Relabel as ", finding.suggestion);
     case Action::kMoveBox:
-      return "Take the dashed box";
+      return finding.is_outlined ? "Take the dashed box, and drop the outline" : "Take the dashed box";
     case Action::kMergeLabel:
       return concat("Merge into ", finding.suggestion);
     case Action::kDeleteBox:

@@ -20,6 +20,9 @@ enum class Action : uint8_t {
   kAddTag,
 };
 
+// As sql/review.sql knows them.
+constexpr std::array kActionNames{"", "relabel", "move_box", "merge_label", "delete_box", "delete_image", "add_box", "add_tag"};
+
 Action action_for(const audit::Finding& finding);
 
 // Such as "Relabel as sheep". Empty where there is no action.

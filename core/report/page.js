@@ -1,43 +1,38 @@
-"use strict";
-// The data set's text reaches the page only as text nodes and properties, never as markup.
-const byId = (id) => document.getElementById(id);
+// The report, which views.js helps to draw.
 const data = JSON.parse(byId("data").textContent);
-const whole = (number) => number.toLocaleString("en");
-const percent = (share) => `${Math.round(100 * share)}%`;
-const spaced = (kind) => kind.replace("_", " ");
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 function views(places, finding = {}) {
-  const row = element("div", { className: "views" });
-  for (const view of places.map((place) => data.views[place]).filter(Boolean)) {
-    const picture = element("img", { src: `data:image/jpeg;base64,${view.jpeg}`, alt: "" });
-    const frame = element("div", { className: "view" }, picture);
-    for (const { id, label, box } of view.boxes) {
-      const roles = { [finding.other_region]: "other", [finding.region]: "subject", [finding.suggested]: "suggested" };
-      const role = roles[id] ?? "";
-      if (id.startsWith("s") && !role) continue;
-      const outline = element("div", { className: `box ${role}`, title: label });
-      ["left", "top", "width", "height"].forEach((side, i) => {
-        outline.style[side] = `${100 * box[i]}%`;
-      });
-      frame.append(outline);
-    }
-    row.append(frame);
-  }
-  return row;
+  const roles = { [finding.other_region]: "other", [finding.region]: "subject", [finding.suggested]: "suggested" };
+  const outlines = (boxes) =>
+    boxes
+      .map(({ id, label, box }) => ({ id, box, role: roles[id], label: id === finding.suggested ? finding.suggestion : label }))
+      .filter(({ id, role }) => role || !id.startsWith("s"));
+  return places
+    .map((place) => data.views[place])
+    .filter(Boolean)
+    .map(({ jpeg, boxes }) => view(`data:image/jpeg;base64,${jpeg}`, outlines(boxes)));
 }
 
-// Each row is a list of cells, and the first `texts` of them are not numbers.
-function table(heads, rows, texts) {
-  const line = (tag, cells) =>
-    element("tr", {}, ...cells.map((cell, i) => element(tag, { className: i < texts ? "" : "number" }, cell)));
-  return element("table", {}, line("th", heads), ...rows.map((cells) => line("td", cells)));
-}
+// A tick is remembered with its SQL, so it never passes to a finding of another report. A browser
+// may refuse to store anything.
+const memory = {
+  key: (finding) => `sqlite-scene ${finding.dismiss.check} ${finding.accept?.change} ${finding.dismiss.change}`,
+  recall(finding) {
+    try {
+      return localStorage.getItem(this.key(finding));
+    } catch {
+      return null;
+    }
+  },
+  keep(finding, name) {
+    try {
+      if (name) localStorage.setItem(this.key(finding), name);
+      else localStorage.removeItem(this.key(finding));
+    } catch {
+      byId("ticked").append(" (this browser will forget them)");
+    }
+  },
+};
 
 const decisions = new Map();
 
@@ -59,22 +54,16 @@ function tick(finding, name, text) {
     if (input.checked) decisions.set(finding, finding[name]);
     else decisions.delete(finding);
     showScript();
+    memory.keep(finding, input.checked && name);
   });
+  input.checked = memory.recall(finding) === name;
+  if (input.checked) decisions.set(finding, finding[name]);
   return element("label", {}, input, " ", text);
 }
 
 function card(finding) {
-  const place = [finding.image, finding.region && `region ${finding.region}`].filter(Boolean);
-  return element(
-    "article",
-    {},
-    element("h3", {}, spaced(finding.kind), element("span", {}, finding.score.toFixed(2))),
-    views(finding.views, finding),
-    element("p", {}, finding.reason),
-    element("small", {}, place.join(", ")),
-    finding.accept ? tick(finding, "accept", finding.action) : "",
-    tick(finding, "dismiss", finding.dismissal),
-  );
+  const accept = finding.accept ? tick(finding, "accept", finding.action) : "";
+  return findingCard(finding, views(finding.views, finding), accept, tick(finding, "dismiss", finding.dismissal));
 }
 
 function showFindings() {
@@ -122,7 +111,7 @@ function showScenes() {
       {},
       element("small", {}, `Sub-topic ${topic}, ${percent(weight)}`),
       labels.map((entry) => `${entry.label} ${percent(entry.weight)}`).join(", "),
-      views(places),
+      element("div", { className: "views" }, ...views(places)),
     );
   for (const { super_topic: number, share, topics } of data.scenes) {
     const head = element("h3", {}, `Super-topic ${number}`, element("small", {}, percent(share)));
@@ -136,12 +125,6 @@ function showConfusions() {
 }
 
 function showCalibration() {
-  const shape = (tag, attributes, ...children) => {
-    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-    made.append(...children);
-    return made;
-  };
   const x = (share) => 50 + 280 * share;
   const y = (share) => 295 - 280 * share;
   const line = (x1, y1, x2, y2) => shape("line", { x1: x(x1), y1: y(y1), x2: x(x2), y2: y(y2) });
@@ -172,12 +155,8 @@ function showCalibration() {
 }
 
 function showCounts() {
-  const splits = [...new Set(data.counts.flatMap((row) => row.splits.map(([split]) => split)))].sort();
-  const total = (row) => row.splits.reduce((sum, [, count]) => sum + count, 0);
-  const rows = data.counts
-    .sort((a, b) => total(b) - total(a))
-    .map((row) => [row.label, ...splits.map((split) => whole(new Map(row.splits).get(split) ?? 0)), whole(total(row))]);
-  byId("counts").append(table(["Label", ...splits.map((split) => split || "no split"), "Total"], rows, 1));
+  const counts = data.counts.flatMap(({ label, splits }) => splits.map(([split, n]) => ({ name: label, split, n })));
+  byId("counts").append(splitChart("Label", counts));
 }
 
 const { images, regions, labels } = data.totals;
@@ -185,6 +164,7 @@ byId("totals").textContent = `${whole(images)} images, ${whole(regions)} regions
 byId("notice").textContent = data.notice;
 byId("notice").hidden = !data.notice;
 showFindings();
+showScript();
 showScenes();
 showConfusions();
 showCalibration();

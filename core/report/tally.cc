@@ -2,6 +2,7 @@
 
 #include "core/audit/checks.h"
 #include "core/models/vsim/mixture.h"
+#include "core/report/scenes.h"
 
 namespace scene::report {
 
@@ -36,9 +37,7 @@ void Tally::consider_as_example(const Scene& scene) {
   constexpr size_t kConsidered = 5000;
   constexpr size_t kKept = 4;
   if (!scene.has_pixels || considered_ == kConsidered) return;
-  std::vector<int> labels = model_.regions.has_regions() ? model_.regions.labels_of(scene)
-                                                         : model_.regions.tags_of(scene);
-  std::erase(labels, -1);
+  std::vector<int> labels = known_labels(model_, scene);
   if (labels.empty()) return;
   ++considered_;
   const auto distinct = static_cast<float>(count_terms(labels).size());

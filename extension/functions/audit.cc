@@ -1,4 +1,5 @@
 #include "extension/functions/functions.h"
+#include "extension/functions/shared/finding_rows.h"
 #include "extension/functions/shared/scene_scan.h"
 #include "extension/store/audit_records.h"
 
@@ -11,14 +12,7 @@ class FindingScan : public Scan {
 
   bool produce(std::vector<Values>& rows) override {
     if (next_ == findings_.size()) return false;
-    const audit::Finding& finding = findings_[next_++];
-    rows.push_back({audit::kKindNames[finding.kind], or_null(finding.image_id),
-                    text_or_null(finding.image), or_null(finding.region_id),
-                    text_or_null(finding.label), text_or_null(finding.suggestion), finding.score,
-                    finding.reason, or_null(finding.other_image_id),
-                    or_null(finding.other_region_id)});
-    for (const auto side : {&Box::x, &Box::y, &Box::w, &Box::h})
-      rows.back().push_back(finding.box ? Value((*finding.box).*side) : Value());
+    rows.push_back(row_of_finding(findings_[next_++]));
     return true;
   }
 
@@ -89,9 +83,7 @@ std::unique_ptr<Scan> open_audit(const TableCall& call) {
 TableFunction scene_audit() {
   return {
       .name = "scene_audit",
-      .columns = {"kind TEXT", "image_id INTEGER", "image TEXT", "region_id INTEGER", "label TEXT",
-                  "suggestion TEXT", "score REAL", "reason TEXT", "other_image_id INTEGER",
-                  "other_region_id INTEGER", "x REAL", "y REAL", "w REAL", "h REAL"},
+      .columns = finding_columns(),
       .arguments = {"model", "options"},
       .keys = {"kind", "image_id", "image", "region_id"},
       .open = open_audit};

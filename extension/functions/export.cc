@@ -16,8 +16,12 @@ struct ExportOptions {
     if (is_results) {
       read_model_options(options);
     } else {
-      pictures = options.flag("pictures", true);
+      choices.pictures = options.flag("pictures", true);
     }
+    // CVAT has no place for predictions, so it gets only what nobody has boxed.
+    const bool is_cvat = &writer == &writers::kCvatWriter;
+    if ((is_cvat || &writer == &writers::kLabelStudioWriter) && options.flag("suggestions", false))
+      choices.suggestions = is_cvat ? Suggestions::kNewBoxes : Suggestions::kAll;
     options.reject_unknown();
   }
 
@@ -34,7 +38,6 @@ struct ExportOptions {
 
   Selection selection;
   ExportChoices choices;
-  bool pictures = false;
 };
 
 // The annotation files come first, and then the pictures, one at a time.
@@ -52,7 +55,7 @@ class ExportScan : public Scan {
         dataset_to_export(call.connection.db, corpus_, options_.choices, losses, job), job);
     losses.merge(export_.losses);
     if (!losses.empty()) export_.files.push_back(writers::list_of_losses(losses));
-    if (!options_.pictures) export_.picture_paths.clear();
+    if (!options_.choices.pictures) export_.picture_paths.clear();
     for (const writers::File& file : export_.files) {
       if (file.content.size() > limits::kValueBytes) {
         fail(file.path, " would have ", file.content.size(), " bytes, and the limit is ",

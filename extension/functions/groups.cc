@@ -1,33 +1,10 @@
 #include "core/base/hash.h"
 #include "core/models/tagger/tagger.h"
 #include "extension/functions/functions.h"
-#include "extension/functions/shared/scene_scan.h"
-#include "extension/store/audit_records.h"
+#include "extension/functions/shared/kin.h"
 
 namespace scene::sql {
 namespace {
-
-struct Kin {
-  int64_t group_id = 0;
-  Value copy_of = {};
-};
-
-// By image id. A group's id is the lowest of its images'.
-std::unordered_map<int64_t, Kin> kin_of(const audit::Kinship& kinship) {
-  const auto& images = kinship.images;
-  std::vector<int64_t> lowest(images.size(), INT64_MAX);
-  for (size_t place = 0; place < images.size(); ++place) {
-    int64_t& id = lowest[kinship.groups.first_of[place]];
-    id = std::min(id, images[place].id);
-  }
-  std::unordered_map<int64_t, Kin> kin;
-  for (size_t place = 0; place < images.size(); ++place) {
-    const size_t original = kinship.original_of[place];
-    kin[images[place].id] = {lowest[kinship.groups.first_of[place]],
-                             original == place ? Value() : Value(images[original].id)};
-  }
-  return kin;
-}
 
 Value fold_in(const StoredModel& stored, const Scene& scene, std::optional<uint64_t> picture) {
   const FoldMap* folds = stored.model    ? &stored.model->regions.folds
@@ -43,11 +20,7 @@ std::unique_ptr<Scan> open_groups(const TableCall& call) {
   Options options(call.arguments.options(1));
   const bool has_model = !std::holds_alternative<Null>(call.arguments[0]);
   SceneWork work(call, options, has_model ? StoredModel::kWithLooks : 0);
-  AuditRecords records(call.connection.db);
-  // Every source, so that the option changes no group.
-  StoredCorpus whole(call.connection.db, {});
-  const auto kin = kin_of(audit::find_kinship(
-      {whole, records, nullptr, call.connection.kept<groups::Caches>(), work.job()}));
+  const auto kin = kin_of_images(work);
   std::vector<Values> rows;
   for (const int64_t id : work.corpus().image_ids()) {
     const Scene scene = work.corpus().image(id).front();

@@ -76,8 +76,11 @@ struct ReadOptions {
                .image_root = options.text("image_root"),
                .annotations = options.text("annotations"),
                .imported = imported_files(call.connection.db),
+               .attaches = options.flag("attach", false),
                .corpus = std::bind_front(known_corpus, call.connection.db)};
     options.reject_unknown();
+    if (request.attaches && reading.source.empty())
+      fail(R"(to attach another version, give it a {"source":...})");
   }
 
   std::optional<std::string> split;

@@ -17,6 +17,9 @@ install(FILES
   DESTINATION ${config_folder})
 
 install(TARGETS scene LIBRARY DESTINATION sqlite_scene COMPONENT python EXCLUDE_FROM_ALL)
+# The review app draws with the report's code.
+install(FILES ${PROJECT_SOURCE_DIR}/core/report/views.js ${PROJECT_SOURCE_DIR}/core/report/page.css
+  DESTINATION sqlite_scene/review/static COMPONENT python EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME sqlite-scene)

@@ -1,5 +1,6 @@
 #include "extension/store/audit_records.h"
 #include "core/base/text.h"
+#include "extension/store/columns.h"
 #include "extension/store/schema.h"
 #include "extension/store/stored_pictures.h"
 
@@ -70,6 +71,9 @@ audit::Verdicts AuditRecords::verdicts() {
                   .suggestion = row.text(4)},
                  row.optional_integer(5).value_or(INT64_MAX));
   }
+  if (!has_review_tables(db_)) return verdicts;
+  for (Statement place(db_, "SELECT image_id, x, y, w, h FROM main.scene_checked_place"); place.step();)
+    verdicts.add_empty_place(place.integer(0), optional_box(place, 1).value_or(Box()));
   return verdicts;
 }
 

@@ -6,6 +6,8 @@
 #include "core/base/json.h"
 #include "core/formats/files.h"
 #include "core/formats/write/assembly.h"
+#include "extension/store/columns.h"
+#include "extension/store/schema.h"
 
 namespace scene::sql {
 namespace {
@@ -34,6 +36,17 @@ constexpr const char* kObjects = R"(
     WHERE a.image_id = ?1 AND a.region_id IS NULL
     ORDER BY 1, 4)";
 
+constexpr const char* kSplitAsRead = R"(
+    SELECT o.split FROM main.scene_image AS i
+    CROSS JOIN main.scene_origin_image AS o ON o.image_id = i.id AND +o.origin_id = i.origin_id
+    WHERE i.id = ?)";
+
+constexpr const char* kOpenFindings = R"(
+    SELECT iif(kind = 'proposal', NULL, reason), action, coalesce(suggestion, label), score,
+           coalesce(f.x, r.x), coalesce(f.y, r.y), coalesce(f.w, r.w), coalesce(f.h, r.h)
+    FROM main.scene_open_finding AS f LEFT JOIN main.scene_region AS r ON r.id = f.region_id
+    WHERE f.image_id = ? ORDER BY f.id)";
+
 std::string utf8_text(const Statement& row, int column) {
   std::string text = row.text(column);
   if (!is_utf8(text)) {
@@ -58,10 +71,14 @@ class DatasetBuilder {
                 "SELECT name, split, width, height, attributes, origin_id, EXISTS (SELECT 1 FROM ",
                 corpus.pictures().table(),
                 " WHERE image_id = ?1) FROM main.scene_image WHERE id = ?1")),
-        objects_(db, kObjects) {}
+        objects_(db, kObjects) {
+    if (choices.pictures && schema_version(db) > 1) split_as_read_.emplace(db, kSplitAsRead);
+    if (choices.suggestions != Suggestions::kNone && has_review_tables(db))
+      findings_.emplace(db, kOpenFindings);
+  }
 
   formats::Dataset build(Job& job) {
-    read_labels();
+    dataset_.labels = stored_labels(db_);
     if (choices_.model) read_posteriors(*choices_.model);
     if (choices_.with_image_ids) {
       for (Statement ids(db_, kImageIds); ids.step();) with_id_[ids.integer(0)] = utf8_text(ids, 1);
@@ -76,15 +93,6 @@ class DatasetBuilder {
   }
 
  private:
-  void read_labels() {
-    Statement row(db_,
-                  "SELECT name, iif(typeof(number) = 'integer', number, NULL) AS n, attributes "
-                  "FROM main.scene_label ORDER BY n NULLS LAST, id");
-    while (row.step()) {
-      dataset_.labels.push_back({utf8_text(row, 0), row.optional_integer(1), utf8_text(row, 2)});
-    }
-  }
-
   void read_posteriors(const std::string& model) {
     Statement row(db_,
                   "SELECT region_id, label, probability, "
@@ -117,6 +125,23 @@ class DatasetBuilder {
           writers::add_objects(std::move(chosen), choices_.model ? &posteriors_ : nullptr, image);
         },
         "image '", image.name, "'");
+    if (split_as_read_ && split_as_read_->start({id}).step())
+      writers::leave_split(split_as_read_->text(0), image);
+    if (findings_) add_suggestions(findings_->start({id}), image);
+  }
+
+  void add_suggestions(Statement& finding, DatasetImage& image) const {
+    while (finding.step()) {
+      if (!finding.is_null(0)) formats::add_flaw(image.flaw, utf8_text(finding, 0));
+      const std::string action = finding.text(1);
+      const bool mends = action == "relabel" || action == "move_box" || action == "add_tag";
+      if (action != "add_box" && !(mends && choices_.suggestions == Suggestions::kAll)) continue;
+      formats::DatasetObject& object = image.objects.emplace_back();
+      object.source = "sqlite-scene (model-labelled)";
+      object.label = utf8_text(finding, 2);
+      object.score = finding.real(3);
+      object.box = optional_box(finding, 4);
+    }
   }
 
   std::vector<writers::StoredObject> stored_objects(int64_t image_id) {
@@ -154,6 +179,8 @@ class DatasetBuilder {
   writers::Losses& losses_;
   Statement image_;
   Statement objects_;
+  std::optional<Statement> split_as_read_;
+  std::optional<Statement> findings_;
   formats::Dataset dataset_;
   std::unordered_map<int64_t, std::string> with_id_;
   writers::Results posteriors_;
@@ -161,6 +188,16 @@ class DatasetBuilder {
 };
 
 }  // namespace
+
+std::vector<formats::DatasetLabel> stored_labels(sqlite3* db) {
+  std::vector<formats::DatasetLabel> labels;
+  Statement row(db,
+                "SELECT name, iif(typeof(number) = 'integer', number, NULL) AS n, attributes "
+                "FROM main.scene_label ORDER BY n NULLS LAST, id");
+  while (row.step())
+    labels.push_back({utf8_text(row, 0), row.optional_integer(1), utf8_text(row, 2)});
+  return labels;
+}
 
 formats::Dataset dataset_to_export(sqlite3* db, StoredCorpus& corpus, const ExportChoices& choices,
                                    writers::Losses& losses, Job& job) {

@@ -1,6 +1,7 @@
 #include "extension/store/known_corpus.h"
 
 #include "extension/store/schema.h"
+#include "extension/store/stored_pictures.h"
 
 namespace scene::sql {
 
@@ -13,9 +14,10 @@ formats::KnownCorpus known_corpus(sqlite3* db) {
   Statement box(db,
                 "SELECT label, x, y, w, h FROM main.scene_objects "
                 "WHERE image_id = ? AND region_id NOT NULL AND label NOT NULL AND score IS NULL");
+  StoredPictures pictures(db, schema_version(db));
   while (image.step()) {
-    corpus.images.push_back(
-        {image.text(1), image.text(2), image.text(3), image.real(4), image.real(5)});
+    corpus.images.push_back({image.text(1), image.text(2), image.text(3), image.real(4),
+                             image.real(5), pictures.digest(image.integer(0)).value_or(0)});
     for (box.start({image.integer(0)}); box.step();) {
       corpus.images.back().boxes.emplace_back(
           box.text(0), Box{box.real(1), box.real(2), box.real(3), box.real(4)});

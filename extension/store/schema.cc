@@ -100,17 +100,23 @@ bool has_schema(sqlite3* db) {
   return Statement(db, "SELECT 1 FROM main.sqlite_schema WHERE name = 'scene_meta'").step();
 }
 
+bool has_review_tables(sqlite3* db) {
+  return Statement(db, "SELECT 1 FROM main.sqlite_schema WHERE name = 'scene_finding'").step();
+}
+
 int64_t create_schema(sqlite3* db) {
   if (!has_schema(db)) {
     run_atomically(db, [db] {
-      for (const char* script : {kTablesSql, kRecordsSql, kTriggersSql}) execute(db, script);
+      for (const char* script : {kTablesSql, kRecordsSql, kTriggersSql, kReviewSql})
+        execute(db, script);
     });
   }
-  if (schema_version(db) == 1) {
+  if (schema_version(db) == 1 || !has_review_tables(db)) {
     try {
       run_atomically(db, [db] {
         // Another connection may have been quicker.
         if (schema_version(db) == 1) migrate_to_2(db);
+        if (!has_review_tables(db)) execute(db, kReviewSql);
       });
     } catch (const SqliteError& error) {
       // A file that cannot be written still answers in its own version.

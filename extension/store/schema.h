@@ -7,6 +7,8 @@
 namespace scene::sql {
 
 bool has_schema(sqlite3* db);
+// Those of sql/review.sql, which create_schema() adds to any file that lacks them.
+bool has_review_tables(sqlite3* db);
 
 // Creates the schema or brings it up to date, wholly or not at all. Returns its version.
 int64_t create_schema(sqlite3* db);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "core/base/hash.h"
+#include "extension/store/columns.h"
 #include "extension/store/schema.h"
 
 namespace scene::sql {
@@ -14,11 +15,6 @@ using merge::KnownOrigin;
 
 std::optional<uint64_t> optional_key(const Statement& row, int column) {
   return row.is_null(column) ? std::nullopt : std::optional(number_of_hex(row.text(column)));
-}
-
-std::optional<Box> optional_box(const Statement& row, int first) {
-  if (row.is_null(first)) return std::nullopt;
-  return Box{row.real(first), row.real(first + 1), row.real(first + 2), row.real(first + 3)};
 }
 
 // Without origins, nothing else is asked.
@@ -44,7 +40,7 @@ class StoredMemory : public merge::Memory {
   std::vector<KnownImage> images(int64_t origin_id) override {
     Statement row(db_, R"(
         SELECT key, image_id, name, split, width, height, digest, facts, file, picture_file, assumed,
-               gaps, NOT EXISTS (SELECT 1 FROM main.scene_image WHERE id = image_id), state
+               gaps, NOT EXISTS (SELECT 1 FROM main.scene_image WHERE id = image_id), state, version
         FROM main.scene_origin_image WHERE origin_id = ?)");
     std::vector<KnownImage> images;
     for (row.start({origin_id}); row.step();) {
@@ -62,7 +58,8 @@ class StoredMemory : public merge::Memory {
                                          .picture_file = row.text(9),
                                          .assumed = row.integer(10) != 0,
                                          .gaps = row.integer(11),
-                                         .deleted = row.integer(12) != 0});
+                                         .deleted = row.integer(12) != 0,
+.version = optional_key(row, 14)});
       image.facts.picture.digest = image.digest.value_or(0);
     }
     std::ranges::sort(images, {}, &KnownImage::image_id);

@@ -12,6 +12,7 @@ def main(build, data, *names):
     sys.path[:0] = [str(root / "tests/sql"), str(root / "samples")]
     # These read the environment as they load.
     import boxes
+    import choosing
     import detectors
     import formats
     import labelling
@@ -31,6 +32,7 @@ def main(build, data, *names):
         runtimes,
         boxes,
         labels,
+        choosing,
         mistakes,
         detectors,
         topics,

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <set>
 
+#include "core/base/hash.h"
 #include "core/base/text.h"
 #include "core/formats/files.h"
 
@@ -166,7 +167,66 @@ void note_left_out(const char* what, const std::set<std::string>& names, Dataset
                                      comma_separated(names | std::views::take(kNamed))));
 }
 
+void take_place_of(const Known& known, DatasetImage& image) {
+  const bool is_scaled = !image.normalised && image.width * image.height * known.width > 0 &&
+                         (image.width != known.width || image.height != known.height);
+  if (is_scaled && image.width == known.height && image.height == known.width) {
+    fail("'", image.name, "' is turned against the image '", known.name,
+         "' of the database, so their boxes cannot be compared");
+  }
+  for (DatasetObject& object : image.objects) {
+    if (!is_scaled || !object.box) continue;
+    object.box = object.box->scaled(known.width / image.width, known.height / image.height);
+    object.polygon = object.mask = "";
+    object.area.reset();
+  }
+  image = {.name = known.name,
+           .split = {},
+           .picture = {},
+           .file = image.file,
+           .stated_name = image.stated_name,
+           .width = known.width,
+           .height = known.height,
+           .normalised = image.normalised,
+           .is_attached = true,
+           .objects = std::move(image.objects),
+           .attributes = {},
+           .flaw = {}};
+}
+
 }  // namespace
+
+void attach_version(std::vector<Dataset>& datasets, const KnownCorpus& corpus) {
+  std::set<const Known*> taken;
+  // Only a key that one image has on each side tells anything. An empty one is none.
+  const auto attach_by = [&](const auto& key_of_known, const auto& key_of_image) {
+    std::map<std::string, std::pair<std::vector<const Known*>, std::vector<DatasetImage*>>> sides;
+    for (const Known& known : corpus.images) {
+      if (!taken.contains(&known)) sides[std::invoke(key_of_known, known)].first.push_back(&known);
+    }
+    for (Dataset& dataset : datasets) {
+      for (DatasetImage& image : dataset.images) {
+        if (!image.is_attached) sides[std::invoke(key_of_image, image)].second.push_back(&image);
+      }
+    }
+    for (const auto& [key, side] : sides) {
+      if (key.empty() || side.first.size() != 1 || side.second.size() != 1) continue;
+      take_place_of(*side.first.front(), *side.second.front());
+      taken.insert(side.first.front());
+    }
+  };
+  const auto stem = [](const auto& image) { return stem_key(image.name); };
+  const auto picture = [](const DatasetImage& image) {
+    return image.picture.empty() ? "" : hex_of(hash_of(read_bytes(image.picture)));
+  };
+  const auto known_picture = [](const Known& known) { return hex_of(known.digest); };
+  attach_by(&Known::name, &DatasetImage::name);
+  // Copies have one picture, and splits may have the same stems.
+  attach_by([&](const Known& known) { return known_picture(known) + stem(known); },
+            [&](const DatasetImage& image) { return picture(image) + stem(image); });
+  attach_by(known_picture, picture);
+  attach_by(stem, stem);
+}
 
 void attach(Dataset& predictions, const KnownCorpus& corpus, Job& job) {
   if (corpus.images.empty()) fail("the database has no images; import the data set first");

@@ -15,6 +15,8 @@ struct KnownCorpus {
     // Zero where it is not known.
     double width = 0;
     double height = 0;
+    // Of its picture, or zero.
+    uint64_t digest = 0;
     // The given boxes, with their labels.
     std::vector<std::pair<std::string, Box>> boxes = {};
   };
@@ -27,5 +29,10 @@ struct KnownCorpus {
 // numbers. Where those can be read in several ways, it takes the one that agrees best with the
 // given boxes. What matches nothing is left out with a flaw, and it fails if that is all of it.
 void attach(Dataset& predictions, const KnownCorpus& corpus, Job& job);
+
+// Gives the images of another version of the corpus, or of a part that has been reworked, the names
+// that the corpus has for them. They are found by name, else by picture, else by stem. The others
+// stay as they are.
+void attach_version(std::vector<Dataset>& datasets, const KnownCorpus& corpus);
 
 }  // namespace scene::formats

@@ -16,15 +16,6 @@ constexpr std::array kReaders{
     &kCocoReader,       &kCsvReader,   &kCvatReader, &kLabelStudioReader, &kLabelmeJsonReader,
     &kLabelMeXmlReader, &kMasksReader, &kVocReader,  &kYoloReader,        &kFolderReader};
 
-fs::path existing_path(const std::string& path, const char* what) {
-  std::error_code error;
-  fs::path real = fs::canonical(path, error);
-  if (error) fail("cannot read ", what, "'", path, "': ", error.message());
-  if (fs::is_directory(real)) return real;
-  // A link to a file stands for that file here, among the pictures beside the link.
-  return fs::canonical(fs::absolute(path).parent_path()) / fs::path(path).filename();
-}
-
 // Files may use one name for different pictures; their paths then become their names. Files that
 // describe the same pictures cannot be combined.
 void keep_images_apart(std::vector<Dataset>& datasets, const fs::path& folder) {
@@ -149,6 +140,15 @@ std::vector<fs::path> Input::files_where(bool (*test)(const fs::path& file), siz
   return found;
 }
 
+fs::path existing_path(const std::string& path, const char* what) {
+  std::error_code error;
+  fs::path real = fs::canonical(path, error);
+  if (error) fail("cannot read ", what, "'", path, "': ", error.message());
+  if (fs::is_directory(real)) return real;
+  // A link to a file stands for that file here, among the pictures beside the link.
+  return fs::canonical(fs::absolute(path).parent_path()) / fs::path(path).filename();
+}
+
 std::vector<std::string> format_names() {
   std::vector<std::string> names;
   names.reserve(kReaders.size());
@@ -167,8 +167,12 @@ std::vector<Dataset> read_datasets(const Request& request, Job& job) {
     again.format = kPredictionsReader.name;
     return read_datasets(again, job);
   }
-  for (const Dataset& dataset : datasets) check_label_count(dataset);
+  for (Dataset& dataset : datasets) {
+    check_label_count(dataset);
+    dataset.format = reader->name;
+  }
   keep_images_apart(datasets, input.folder);
+  if (request.attaches) attach_version(datasets, input.corpus());
   return datasets;
 }
 

@@ -18,7 +18,9 @@ struct Request {
   // tried, and then those that were imported earlier.
   std::optional<std::string> annotations = {};
   std::vector<fs::path> imported = {};
-  // Called only for predictions.
+  // The files are another version of the corpus, and their images take its names.
+  bool attaches = false;
+  // Called only for those, and for predictions.
   std::function<KnownCorpus()> corpus = {};
 };
 
@@ -65,6 +67,9 @@ extern const Reader kVocReader;
 extern const Reader kYoloReader;
 
 std::vector<std::string> format_names();
+
+// The absolute path that a data set is known by. Fails, with `what` before it, if it is not there.
+fs::path existing_path(const std::string& path, const char* what);
 
 std::vector<Dataset> read_datasets(const Request& request, Job& job);
 

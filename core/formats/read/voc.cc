@@ -96,7 +96,8 @@ std::vector<Dataset> read_voc(const Input& input, const std::vector<fs::path>& /
   std::vector<Dataset> datasets;
   Dataset& dataset = datasets.emplace_back(read_image_files(input, {".xml", false, read}));
   const fs::path classes = input.folder / "classes.txt";
-  const std::string names = fs::is_regular_file(classes) ? read_text(classes) : "";
+  if (fs::is_regular_file(classes)) dataset.class_list = classes;
+  const std::string names = dataset.class_list.empty() ? "" : read_text(classes);
   for (const std::string_view name : lines_of(names)) {
     if (!name.empty()) dataset.labels.push_back({std::string(name), std::ssize(dataset.labels)});
   }

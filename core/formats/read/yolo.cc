@@ -98,6 +98,8 @@ std::vector<Dataset> read_yolo(const Input& input, const std::vector<fs::path>& 
     dataset.flaws.emplace_back("no class names were found, so the numbers are the labels");
   for (const auto& [number, name] : layout.names) dataset.labels.push_back({name, number});
   dataset.missing_splits = layout.missing_splits;
+  dataset.class_list = layout.class_list;
+  dataset.split_lists = layout.split_lists;
   dataset.images = std::move(layout.images);
   input.job->run("reading annotations", dataset.images.size(), [&](size_t index) {
     DatasetImage& image = dataset.images[index];

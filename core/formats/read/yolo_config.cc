@@ -83,7 +83,10 @@ bool is_name_list(const fs::path& file) {
 }
 
 YoloConfig read_yolo_config(const fs::path& file) {
-  const std::string text = read_text(file);
+  return parse_yolo_config(file, read_text(file));
+}
+
+YoloConfig parse_yolo_config(const fs::path& file, const std::string& text) {
   try {
     return is_name_list(file) ? parse_name_list(text) : parse_yaml(text);
   } catch (const std::runtime_error& error) {

@@ -29,5 +29,7 @@ bool is_name_list(const fs::path& file);
 
 // From either kind of file.
 YoloConfig read_yolo_config(const fs::path& file);
+// As if the file had this text.
+YoloConfig parse_yolo_config(const fs::path& file, const std::string& text);
 
 }  // namespace scene::formats

@@ -33,13 +33,6 @@ bool is_in_labels_folder(const fs::path& relative) {
   });
 }
 
-// Where the label files of a folder of pictures are kept.
-fs::path labels_twin(const fs::path& folder) {
-  if (folder.filename() == "images") return folder.parent_path() / "labels";
-  return folder.has_relative_path() ? labels_twin(folder.parent_path()) / folder.filename()
-                                    : folder;
-}
-
 bool starts_like_a_row(const fs::path& file) {
   const std::string opening = read_opening(file, 256);
   for (const std::string_view line : lines_of(opening)) {
@@ -145,6 +138,7 @@ class LayoutFinder {
     layout_.origin = found.front();
     root_ = layout_.origin.parent_path();
     config_ = read_yolo_config(layout_.origin);
+    if (!config_.names.empty()) layout_.class_list = layout_.origin;
     std::vector<std::pair<std::string, fs::path>> resolved;
     for (const auto& [split, entry] : config_.splits) {
       if (const auto path = resolve(entry)) {
@@ -185,9 +179,12 @@ class LayoutFinder {
       }
       config_.names = names;
     }
+    // With several, a change to one would set them at odds.
+    if (lists.size() == 1) layout_.class_list = lists.front();
   }
 
   void add_list(const std::string& split, const fs::path& list) {
+    layout_.split_lists.emplace_back(split, list);
     const std::string text = read_text(list);
     for (const std::string_view line : lines_of(text)) {
       if (!line.empty()) listed_pictures_.emplace_back(portable_path(line), split);
@@ -320,6 +317,12 @@ class LayoutFinder {
 };
 
 }  // namespace
+
+fs::path labels_twin(const fs::path& folder) {
+  if (folder.filename() == "images") return folder.parent_path() / "labels";
+  return folder.has_relative_path() ? labels_twin(folder.parent_path()) / folder.filename()
+                                    : folder;
+}
 
 std::vector<fs::path> find_yolo(const Input& input) {
   std::vector<fs::path> declarations;

@@ -59,6 +59,20 @@ void consult_picture(DatasetImage& image, const std::function<std::string()>& re
   image.height = size.height;
 }
 
+void leave_split(const std::string& old_split, DatasetImage& image) {
+  if (old_split.empty() || old_split == image.split) return;
+  const fs::path old = image.picture.empty() ? fs::path(image.name) : image.picture;
+  fs::path renamed;
+  bool is_done = false;
+  for (const fs::path& folder : old.parent_path()) {
+    const bool names_it =
+        !is_done && (folder == old_split || formats::split_in_folders(folder) == old_split);
+    renamed /= names_it ? fs::path(image.split) : folder;
+    is_done |= names_it;
+  }
+  image.picture = renamed / old.filename();
+}
+
 std::string merged_descriptions(const std::vector<std::string>& descriptions, Losses& losses) {
   Json merged = Json::object();
   for (const std::string& description : descriptions) {

@@ -85,6 +85,12 @@ fs::path Paths::add(const DatasetImage& image, const std::string& folder) {
   return add(image.picture.empty() ? image.name : image.picture.string(), folder);
 }
 
+fs::path Paths::add_folder(const std::string& name) {
+  const std::string safe = safe_part(name);
+  if (safe != name) ++losses_["Names that were no safe and distinct path, changed"];
+  return add(safe);
+}
+
 std::map<std::string, std::string> split_names(const Dataset& dataset,
                                                const std::string& for_no_split) {
   Losses ignored;
@@ -96,7 +102,7 @@ std::map<std::string, std::string> split_names(const Dataset& dataset,
   for (const bool usual : {true, false}) {
     for (auto& [split, name] : names) {
       if (!split.empty() && usual == (formats::split_in_folders(split) == split))
-        name = paths.add(safe_part(split));
+        name = paths.add_folder(split);
     }
   }
   return names;

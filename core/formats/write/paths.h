@@ -21,6 +21,8 @@ class Paths {
   // loses the folders by which trainers tell pictures from labels.
   fs::path add(const std::string& name, const std::string& folder = "");
   fs::path add(const DatasetImage& image, const std::string& folder = "");
+  // The same as one name, whatever slashes it has.
+  fs::path add_folder(const std::string& name);
 
  private:
   Distinct distinct_;

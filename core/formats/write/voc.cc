@@ -1,10 +1,8 @@
 // Annotations/, JPEGImages/, ImageSets/Main/ and classes.txt. Corners are whole pixels from 1, and
 // both are inside the box.
-#include <pugixml.hpp>
-#include <sstream>
-
 #include "core/formats/write/paths.h"
 #include "core/formats/write/stored_json.h"
+#include "core/formats/write/xml.h"
 
 namespace scene::writers {
 namespace {
@@ -13,13 +11,6 @@ bool is_element_name(std::string_view name) {
   constexpr std::string_view kFirst = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_";
   static const std::string later = concat(kFirst, "0123456789-.");
   return name.find_first_of(kFirst) == 0 && name.find_first_not_of(later) == std::string_view::npos;
-}
-
-void add_text(pugi::xml_node parent, const std::string& name, std::string text) {
-  // XML has no way to write these.
-  std::ranges::replace_if(
-      text, [](unsigned char byte) { return byte < ' ' && byte != '\n' && byte != '\t'; }, ' ');
-  parent.append_child(name.c_str()).text() = text.c_str();
 }
 
 void add_value(pugi::xml_node parent, const std::string& name, const Json& value, Losses& losses) {
@@ -81,9 +72,7 @@ std::string annotation_of(const DatasetImage& image, const fs::path& path, Losse
   for (const DatasetObject& object : image.objects) {
     if (is_labelled_box(object, losses)) add_object(root, object, losses);
   }
-  std::ostringstream text;
-  document.save(text, "\t", pugi::format_indent | pugi::format_no_declaration);
-  return text.str();
+  return xml_text(document);
 }
 
 Export write_voc(const Dataset& dataset, Job& job) {

@@ -42,6 +42,10 @@ struct Writer {
 extern const Writer kCocoWriter;
 extern const Writer kCocoResultsWriter;
 extern const Writer kCsvWriter;
+extern const Writer kFolderWriter;
+// In these two, an image's `flaw` is a note for whoever labels it.
+extern const Writer kCvatWriter;
+extern const Writer kLabelStudioWriter;
 extern const Writer kVocWriter;
 extern const Writer kYoloWriter;
 

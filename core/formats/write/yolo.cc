@@ -67,10 +67,7 @@ Polygon outline_of(const DatasetObject& object, const Box& box, Losses& losses) 
   const std::vector<Polygon> parts =
       object.mask.empty() ? polygons_of(object) : traced(mask_of(object));
   if (parts.empty()) return formats::corners_of(box);
-  const Box own = bounds_of(parts);
-  if (std::max({std::abs(own.x - box.x), std::abs(own.y - box.y),
-                std::abs(own.right() - box.right()), std::abs(own.bottom() - box.bottom())}) >
-      kTolerance) {
+  if (edge_distance(bounds_of(parts), box) > kTolerance) {
     ++losses["Outlines that do not fit their box, written as the box"];
     return formats::corners_of(box);
   }

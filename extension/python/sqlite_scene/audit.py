@@ -1,24 +1,26 @@
-"""The main job as a few statements: import a data set, train on it, and list its findings."""
+"""The main job as a few statements: train on a data set, and keep its findings."""
 
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import apsw
 from tqdm import tqdm
 
-import sqlite_scene
+from sqlite_scene import hub
+from sqlite_scene.database import IMPORT, Database, Row
 
 MODEL = "sqlite-scene audit"
-# What can be found without a model, and with one however little it was trained on.
+# What can be found without a model.
 KINDS_OF_PICTURES = ("bad_picture", "duplicate_image", "split_leak")
-KINDS_WITHOUT_LABELS = ("odd_box", "empty_box", "duplicate_box", "label_alias", "unknown_label")
 # Pictures that are embedded from one commit to the next.
 BATCH = 128
-# How long to wait for another connection that is writing, in milliseconds.
-PATIENCE = 60_000
-Row = dict[str, Any]
+FINDINGS = """
+SELECT kind, image_id, name AS image, region_id, label, suggestion, score, reason, other_image_id,
+       other_region_id, x, y, w, h
+FROM scene_finding AS f LEFT JOIN scene_image AS i ON i.id = image_id
+WHERE last_run = (SELECT max(id) FROM scene_run) AND (first_run = last_run OR NOT ?)
+ORDER BY score DESC, f.id"""
 
 
 @dataclass
@@ -27,6 +29,8 @@ class Contents:
     labels: int
     # What was wrong with pictures and objects as they were read.
     flaws: list[Row]
+    # Edits that the files have overruled.
+    conflicts: list[Row]
 
 
 @dataclass
@@ -37,109 +41,116 @@ class Outcome:
     boxes_not_checked: str | None
     # The worst first.
     findings: list[Row]
-
-
-def as_options(**options: object) -> str:
-    return json.dumps({key: value for key, value in options.items() if value is not None})
+    # Those that no earlier audit has listed. None at the first.
+    new: list[Row] | None
 
 
 class Audit:
-    def __init__(self, database: str, threads: int | None) -> None:
-        """An empty path gives a temporary database."""
-        self.threads = threads
+    def __init__(self, database: Database) -> None:
+        self.db = database
         self.backbone: str | None = None
-        self.db = apsw.Connection(database)
-        self.db.set_busy_timeout(PATIENCE)
-        sqlite_scene.load(self.db)
-
-    def rows(self, sql: str, *parameters: str | bytes | None) -> list[Row]:
-        cursor = self.db.execute(sql, parameters)
-        return [
-            {column[0]: cell for column, cell in zip(cursor.get_description(), row, strict=True)}
-            for row in cursor
-        ]
-
-    def value(self, sql: str, *parameters: str) -> Any:
-        return self.db.execute(sql, parameters).get
-
-    def count_labels(self) -> int:
-        return int(self.value("SELECT count(*) FROM scene_annotation WHERE score IS NULL"))
-
-    def read(self, dataset: str, **options: object) -> None:
-        with self.db:
-            self.value("SELECT scene_init()")
-            # Reading without it would copy every picture into a database that links them.
-            if self.value("SELECT count(path) FROM scene_picture"):
-                options["pictures"] = "link"
-            sql = "INSERT INTO scene_import SELECT * FROM scene_read(?, ?)"
-            self.rows(sql, dataset, as_options(threads=self.threads, **options))
-            if not self.count_labels():
-                raise ValueError(f"'{dataset}' has no annotations with labels")
 
     def read_predictions(self, path: str) -> None:
-        sql = "INSERT INTO scene_import SELECT * FROM scene_read(?, ?)"
-        self.rows(sql, path, as_options(threads=self.threads, format="predictions"))
+        self.db.value(IMPORT, path, self.db.options(format="predictions"))
 
     def share_without_picture(self) -> float:
         sql = "SELECT avg(id NOT IN (SELECT image_id FROM scene_picture)) FROM scene_image"
-        return float(self.value(sql))
+        return float(self.db.value(sql))
 
     def contents(self) -> Contents:
         return Contents(
-            images=self.value("SELECT count(*) FROM scene_image"),
-            labels=self.count_labels(),
-            flaws=self.rows(
+            images=self.db.value("SELECT count(*) FROM scene_image"),
+            labels=self.db.count_labels(),
+            flaws=self.db.rows(
                 "SELECT name AS image, region_id, message FROM scene_flaw "
                 "LEFT JOIN scene_image ON scene_image.id = image_id"
             ),
+            conflicts=self.db.rows("SELECT image, region_id, message FROM scene_conflict"),
         )
 
-    def has_pictures(self) -> bool:
-        return bool(self.value("SELECT EXISTS (SELECT 1 FROM scene_picture)"))
+    def add_network(self, model: str) -> str | None:
+        """Returns what goes unchecked, if the network is out of reach."""
+        if model == "none" or not self.db.value("SELECT EXISTS (SELECT 1 FROM scene_picture)"):
+            return None
+        name = f"backbone {model}"
+        is_stored = self.db.value("SELECT count(*) FROM scene_model WHERE name = ?", name)
+        # A folder's files may have changed since they were stored.
+        if Path(model).is_dir() or not is_stored:
+            try:
+                folder = hub.backbone_folder(model)
+            except hub.UnreachableError as error:
+                return str(error)
+            if folder is None:
+                self.embed_by_extra(model)
+                return None
+            self.store_model(name, self.db.value("SELECT scene_backbone(?)", str(folder)))
+        self.backbone = name
+        # Training looks at each picture once, so embeddings are worth storing only for a later run.
+        if self.db.path:
+            self.embed()
+        return None
 
-    def has_model(self, name: str) -> bool:
-        return bool(self.value("SELECT count(*) FROM scene_model WHERE name = ?", name))
+    def embed_by_extra(self, model: str) -> None:
+        # The library reads this as it loads.
+        os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+        try:
+            from sqlite_scene.embedding import embed_regions
+        except ModuleNotFoundError as error:
+            raise ValueError(f"'{model}' needs the extra sqlite-scene[embed] ({error})") from error
+        embed_regions(self.db.connection, model)
 
-    def store_backbone(self, name: str, folder: Path) -> None:
-        data = self.value("SELECT scene_backbone(?)", str(folder))
-        self.rows("REPLACE INTO scene_model(name, data) VALUES (?, ?)", name, data)
+    def store_model(self, name: str, data: bytes) -> None:
+        self.db.value("REPLACE INTO scene_model(name, data) VALUES (?, ?)", name, data)
 
     def embed(self) -> None:
         """Commits in batches, so that a run which is stopped can be continued."""
+        connection = self.db.connection
         gone = "picture NOT IN (SELECT digest FROM scene_picture WHERE digest NOT NULL)"
-        self.rows(f"DELETE FROM scene_embedding WHERE {gone}")
+        self.db.value(f"DELETE FROM scene_embedding WHERE {gone}")
         waiting = """SELECT count(DISTINCT digest) FROM scene_picture WHERE digest NOT IN (
             SELECT picture FROM scene_embedding WHERE backbone = ? AND resolution = ?)"""
         # One bar for all the batches takes the place of the extension's.
-        self.db.create_scalar_function("scene_progress", lambda *_: 0, 3)
-        options = as_options(threads=self.threads, limit=1)
+        connection.create_scalar_function("scene_progress", lambda *_: 0, 3)
+        options = self.db.options(limit=1)
         with tqdm(desc="embedding", unit="picture", leave=False, disable=None) as bar:
             sql = "SELECT * FROM scene_embed(?, ?)"
-            while batch := self.db.execute(sql, (self.backbone, options)).fetchall():
+            while batch := connection.execute(sql, (self.backbone, options)).fetchall():
                 _, identity, resolution, _ = batch[0]
-                bar.total = bar.total or self.db.execute(waiting, (identity, resolution)).get
-                with self.db:
-                    self.db.executemany("INSERT INTO scene_embedding VALUES (?, ?, ?, ?)", batch)
+                bar.total = bar.total or self.db.value(waiting, identity, resolution)
+                with self.db.writing():
+                    connection.executemany("INSERT INTO scene_embedding VALUES (?, ?, ?, ?)", batch)
                 bar.update(len(batch))
-                options = as_options(threads=self.threads, limit=BATCH, resolution=resolution)
-        self.db.create_scalar_function("scene_progress", lambda *_: None, 3)
+                options = self.db.options(limit=BATCH, resolution=resolution)
+        connection.create_scalar_function("scene_progress", lambda *_: None, 3)
 
     def train(self) -> None:
-        options = {"backbone": self.backbone, **json.loads(as_options(threads=self.threads))}
+        options = {"backbone": self.backbone, **json.loads(self.db.options())}
         # An INSERT that trained would hold the write lock all the while.
-        model = self.value("SELECT scene_train('vsim', ?)", json.dumps(options))
-        self.rows("REPLACE INTO scene_model(name, data) VALUES (?, ?)", MODEL, model)
+        self.store_model(MODEL, self.db.value("SELECT scene_train('vsim', ?)", json.dumps(options)))
 
-    def findings(self, model: str | None, min_score: float, kinds: object) -> list[Row]:
-        options = as_options(threads=self.threads, min_score=min_score, kinds=kinds)
-        return self.rows("SELECT * FROM scene_audit(?, ?) ORDER BY score DESC", model, options)
+    def findings_of_pictures(self, min_score: float) -> list[Row]:
+        options = self.db.options(min_score=min_score, kinds=KINDS_OF_PICTURES)
+        return self.db.rows("SELECT * FROM scene_audit(NULL, ?) ORDER BY score DESC", options)
+
+    def info(self, key: str) -> str | None:
+        found: str | None = self.db.value("SELECT scene_info(?) ->> ?", MODEL, key)
+        return found
 
     def outcome(self, min_score: float) -> Outcome:
-        too_small = self.value("SELECT scene_info(?) ->> 'too_small'", MODEL)
-        boxes_not_checked = self.value("SELECT scene_info(?) ->> 'boxes_not_checked'", MODEL)
-        kinds = KINDS_OF_PICTURES + KINDS_WITHOUT_LABELS if too_small else None
-        return Outcome(too_small, boxes_not_checked, self.findings(MODEL, min_score, kinds))
+        # Gathering them first keeps the write lock short.
+        gather = "CREATE TEMP TABLE found AS SELECT * FROM scene_review(?, ?)"
+        self.db.value(gather, MODEL, self.db.options(min_score=min_score))
+        with self.db.writing():
+            self.db.value("INSERT INTO scene_keep SELECT * FROM temp.found ORDER BY rowid")
+            self.db.value("DROP TABLE temp.found")
+        runs = self.db.value("SELECT count(*) FROM scene_run")
+        return Outcome(
+            too_small=self.info("too_small"),
+            boxes_not_checked=self.info("boxes_not_checked"),
+            findings=self.db.rows(FINDINGS, False),
+            new=self.db.rows(FINDINGS, True) if runs > 1 else None,
+        )
 
     def report(self, min_score: float) -> str:
-        options = as_options(threads=self.threads, min_score=min_score)
-        return str(self.value("SELECT scene_report(?, ?)", MODEL, options))
+        options = self.db.options(min_score=min_score)
+        return str(self.db.value("SELECT scene_report(?, ?)", MODEL, options))
