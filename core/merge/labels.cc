@@ -1,6 +1,7 @@
 #include "core/merge/labels.h"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -38,11 +39,50 @@ class Witnesses {
   std::unordered_map<int64_t, const DatasetImage*> by_id_;
 };
 
+// Each class number and each image votes, if it tells the two meanings of such a name apart.
+bool uses_new_names(const formats::Dataset& dataset, size_t index, int64_t origin_id,
+                    const std::vector<KnownLabel>& known, const ImageMatch& images, Memory& memory) {
+  std::set<std::string> passed_on;
+  int64_t lead = 0;
+  for (const KnownLabel& label : known) {
+    if (!label.lost_its_name) continue;
+    passed_on.insert(label.name);
+    const auto listed = std::ranges::find(dataset.labels, label.number, &formats::DatasetLabel::number);
+    if (label.number && listed != dataset.labels.end()) lead += listed->name == label.now ? 1 : -1;
+  }
+  if (passed_on.empty()) return false;
+  // With no image, its picture may have gone into another class folder.
+  const auto vote = [&](const KnownImage& old, const DatasetImage* image) {
+    const std::vector<KnownObject> objects = memory.objects(old);
+    for (const std::string& name : passed_on) {
+      const auto as_read = std::ranges::count_if(
+          objects, [&](const KnownObject& object) { return object.as_read.label == name; });
+      const auto now = std::ranges::count_if(
+          objects, [&](const KnownObject& object) { return object.now.label == name; });
+      const auto filed =
+          image == nullptr ? now : std::ranges::count(image->objects, name, &formats::DatasetObject::label);
+      lead += std::abs(filed - as_read) - std::abs(filed - now);
+    }
+  };
+  for (size_t image = 0; image < dataset.images.size(); ++image) {
+    if (const KnownImage* old = images.known(index, image)) vote(*old, &dataset.images[image]);
+  }
+  if (dataset.format == "folder") {
+    for (const KnownImage* old : images.not_found(origin_id)) vote(*old, nullptr);
+  }
+  return lead > 0;
+}
+
 }  // namespace
 
 LabelMatch match_labels(const formats::Dataset& dataset, size_t index, const KnownOrigin& origin,
                         const ImageMatch& images, Memory& memory) {
-  const std::vector<KnownLabel> known = memory.labels(origin.id);
+  LabelMatch match;
+  std::vector<KnownLabel> known = memory.labels(origin.id);
+  match.has_new_names = uses_new_names(dataset, index, origin.id, known, images, memory);
+  for (KnownLabel& label : known) {
+    if (match.has_new_names) label.name = label.now;
+  }
   std::unordered_set<std::string_view> old_names;
   for (const KnownLabel& label : known) old_names.insert(label.name);
   std::unordered_set<std::string_view> names;
@@ -55,9 +95,8 @@ LabelMatch match_labels(const formats::Dataset& dataset, size_t index, const Kno
   for (const DatasetImage& image : dataset.images) {
     for (const formats::DatasetObject& object : image.objects) names.insert(object.label);
   }
-  LabelMatch match;
   std::optional<Witnesses> witnesses;
-  for (const auto& [name, number, label_id] : known) {
+  for (const auto& [name, number, label_id, now, lost_its_name] : known) {
     if (names.contains(name)) continue;
     const auto heir = number ? new_name_of_number.find(*number) : new_name_of_number.end();
     if (heir != new_name_of_number.end()) {

@@ -13,6 +13,9 @@ struct LabelMatch {
   // Each new name with its old one.
   std::map<std::string, std::string> renamed;
   std::vector<std::string> removed;
+  // A name that the database has passed from one label to another now means the new one in the
+  // files too, as it does once the edits have been written there.
+  bool has_new_names = false;
 };
 
 // A class is renamed if its number has a new name, and most of its images have that name now.

@@ -73,6 +73,9 @@ struct KnownLabel {
   std::string name;
   std::optional<int64_t> number;
   int64_t label_id = 0;
+  // What the database calls it now, and whether it has given `name` to another label.
+  std::string now = {};
+  bool lost_its_name = false;
 };
 
 // Only the thread that started the work may call it.
@@ -89,6 +92,8 @@ class Memory {
   virtual std::vector<uint64_t> object_keys(const KnownImage& image) = 0;
   // In the order of their file.
   virtual std::vector<KnownObject> objects(const KnownImage& image) = 0;
+  // The labelled boxes that the user has added to it.
+  virtual std::vector<KnownObject::Value> added_boxes(const KnownImage& image) = 0;
   // For each label's id, the ids of the images that had it when they were read.
   virtual std::multimap<int64_t, int64_t> images_by_label(int64_t origin_id) = 0;
   // If schema 1 imported this row: whether it had a picture.

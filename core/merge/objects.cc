@@ -56,7 +56,9 @@ class Matcher {
   Matcher(const DatasetImage& image, const KnownImage& known, Memory& memory, Job& job)
       : objects_(image.objects),
         known_(memory.objects(known)),
+        added_(memory.added_boxes(known)),
         taken_(known_.size()),
+        is_users_(objects_.size()),
         job_(job),
         match_{.objects = std::vector<ObjectMatch::Keys>(objects_.size()), .removed = {}} {
     if (!known.frame.empty() && image.width * image.height > 0)
@@ -65,6 +67,7 @@ class Matcher {
 
   ObjectMatch match() && {
     match_unchanged();
+    match_written();
     for (const auto& [kind, group] : leftovers()) {
       if (std::get<0>(kind)) {
         match_by_box(group, &KnownObject::as_read);
@@ -91,7 +94,7 @@ class Matcher {
     std::vector<size_t> after;
   };
 
-  bool is_matched(size_t now) const { return match_.objects[now].previous.has_value(); }
+  bool is_matched(size_t now) const { return is_users_[now] || match_.objects[now].previous.has_value(); }
 
   void take(size_t old, size_t now) {
     taken_[old] = true;
@@ -111,6 +114,33 @@ class Matcher {
       take(std::get<3>(*found), now);
       key = known_[std::get<3>(*found)].key;
       waiting.erase(found);
+    }
+  }
+
+  // A box that is just as the user has made it is that one, whichever others it overlaps. The
+  // triggers adopt one that the user has added.
+  void match_written() {
+    std::vector<size_t> edited;
+    for (size_t old = 0; old < known_.size(); ++old) {
+      if (known_[old].edited && !known_[old].deleted && !known_[old].scored) edited.push_back(old);
+    }
+    for (size_t now = 0; now < objects_.size(); ++now) {
+      const DatasetObject& object = objects_[now];
+      if (is_matched(now) || object.score) continue;
+      const auto is_it = [&](const KnownObject::Value& own) {
+        return own.box && object.box && own.label == object.label &&
+               edge_distance(*own.box, *object.box) <= kSameEdge;
+      };
+      const auto mended = std::ranges::find_if(edited, [&](size_t old) {
+        return !taken_[old] && known_[old].source == object.source && is_it(known_[old].now);
+      });
+      if (mended != edited.end()) {
+        take(*mended, now);
+      } else if (const auto added = std::ranges::find_if(added_, is_it); added != added_.end()) {
+        added_.erase(added);
+        is_users_[now] = true;
+      }
+      job_.checkpoint();
     }
   }
 
@@ -193,7 +223,9 @@ class Matcher {
 
   std::span<const DatasetObject> objects_;
   std::vector<KnownObject> known_;
+  std::vector<KnownObject::Value> added_;
   std::vector<bool> taken_;
+  std::vector<bool> is_users_;
   Job& job_;
   ObjectMatch match_;
   cv::Size2d scale_{1, 1};

@@ -84,6 +84,7 @@ void Reading::add_opening_rows(const Take& take) {
     tally.removed_labels = labels.removed;
     tally.unseen_notes = memory_.notes(origin.known->id);
     if (origin.known->path != origin.path) take(row_of(dataset_, Kind::kMove, 1));
+    if (labels.has_new_names) take(row_of(dataset_, Kind::kRemoveOldNames, 1));
     if (origin.known->has_attributes && dataset.attributes.empty())
       take(row_of(dataset_, Kind::kRemoveDataset, 1));
   }

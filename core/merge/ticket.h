@@ -31,6 +31,7 @@ enum class Kind : char {
   kRemoveNote = 'N',
   kRemoveImage = 'I',
   kRemoveObject = 'O',
+  kRemoveOldNames = 'R',
 };
 
 enum class Verb : char {

@@ -7,19 +7,6 @@
 namespace scene::patch {
 namespace {
 
-// The filed object with only what the edit has changed, since an import may have altered the rest.
-DatasetObject edited(DatasetObject filed, const DatasetObject& as_read, const DatasetObject& now) {
-  if (now.label != as_read.label) filed.label = now.label;
-  if (now.crowd != as_read.crowd) filed.crowd = now.crowd;
-  if (has_other_box(as_read, now) || has_other_outline(as_read, now)) {
-    filed.box = now.box;
-    filed.area = now.area;
-    filed.polygon = now.polygon;
-    filed.mask = now.mask;
-  }
-  return filed;
-}
-
 void turn_back(DatasetObject& object, const Orientation& turn, cv::Size2d frame) {
   const auto stored = [&](cv::Point2d point) {
     if (turn.mirrored_x) point.x = frame.width - point.x;
@@ -82,14 +69,32 @@ std::string objection(const ObjectEdit& edit, const Format& format, bool is_turn
 
 FileObjects::FileObjects(const formats::DatasetImage& image, const merge::ObjectMatch& match,
                          const std::map<std::string, std::string>& new_names, const Format& format)
-    : frame_(image.width, image.height), format_(format) {
+    : frame_(image.width, image.height), format_(format), new_names_(new_names) {
   for (const auto& [filed, keys] : std::views::zip(image.objects, match.objects)) {
     DatasetObject& object =
         keys.previous == keys.now ? as_read_[keys.now] = filed : others_.emplace_back(filed);
-    if (const auto name = new_names.find(object.label); name != new_names.end())
-      object.label = name->second;
+    object.label = name_now(object.label);
     if (object.place == 0) object.place = &filed - image.objects.data() + 1;
   }
+}
+
+// With only what the edit has changed, since an import may have altered the rest.
+DatasetObject FileObjects::edited(DatasetObject filed, const DatasetObject& as_read,
+                                  const DatasetObject& now) const {
+  if (now.label != name_now(as_read.label)) filed.label = now.label;
+  if (now.crowd != as_read.crowd) filed.crowd = now.crowd;
+  if (has_other_box(as_read, now) || has_other_outline(as_read, now)) {
+    filed.box = now.box;
+    filed.area = now.area;
+    filed.polygon = now.polygon;
+    filed.mask = now.mask;
+  }
+  return filed;
+}
+
+std::string FileObjects::name_now(const std::string& label) const {
+  const auto name = new_names_.find(label);
+  return name == new_names_.end() ? label : name->second;
 }
 
 bool FileObjects::are_alike(const DatasetObject& filed, const DatasetObject& wanted) const {

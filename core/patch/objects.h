@@ -15,7 +15,7 @@ std::string objection(const ObjectEdit& edit, const Format& format, bool is_turn
 // The objects that the files now have for one image, by which of the database's they are.
 class FileObjects {
  public:
-  // The image is settled, and must outlive this. `new_names` are those of numbered classes.
+  // The image is settled. `new_names` are those of numbered classes, and must outlive this.
   FileObjects(const formats::DatasetImage& image, const merge::ObjectMatch& match,
               const std::map<std::string, std::string>& new_names, const Format& format);
 
@@ -27,10 +27,14 @@ class FileObjects {
   std::optional<Change> change_for(const ObjectEdit& edit, std::optional<Orientation> turn) const;
 
  private:
+  DatasetObject edited(DatasetObject filed, const DatasetObject& as_read,
+                       const DatasetObject& now) const;
+  std::string name_now(const std::string& label) const;
   bool are_alike(const DatasetObject& filed, const DatasetObject& wanted) const;
 
   cv::Size2d frame_;
   const Format& format_;
+  const std::map<std::string, std::string>& new_names_;
   std::map<uint64_t, DatasetObject> as_read_;
   std::vector<DatasetObject> others_;
 };

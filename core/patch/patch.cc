@@ -107,6 +107,10 @@ class Drafter {
       if (is_listed(rename.number, rename.now)) old_names[rename.now] = rename.as_read;
     }
     for (const auto& [now, as_read] : old_names) renamed_already_.insert(as_read);
+    // A class that has been added under such an old name makes way, by a name that no file has.
+    for (const std::string& name : renamed_already_) {
+      if (old_names.emplace(name, '\0' + name).second) new_names_['\0' + name] = name;
+    }
     rename_all(old_names);
   }
 

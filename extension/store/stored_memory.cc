@@ -67,11 +67,16 @@ class StoredMemory : public merge::Memory {
   }
 
   std::vector<KnownLabel> labels(int64_t origin_id) override {
-    Statement row(db_,
-                  "SELECT name, number, label_id FROM main.scene_origin_label WHERE origin_id = ?");
+    Statement row(db_, R"(
+        SELECT o.name, o.number, label_id, coalesce(l.name, o.name),
+               l.name <> o.name AND o.name IN (SELECT name FROM main.scene_label)
+        FROM main.scene_origin_label AS o LEFT JOIN main.scene_label AS l ON l.id = label_id
+        WHERE o.origin_id = ?)");
     std::vector<KnownLabel> labels;
-    for (row.start({origin_id}); row.step();)
-      labels.push_back({row.text(0), row.optional_integer(1), row.integer(2)});
+    for (row.start({origin_id}); row.step();) {
+      labels.push_back(
+          {row.text(0), row.optional_integer(1), row.integer(2), row.text(3), row.integer(4) != 0});
+    }
     return labels;
   }
 
@@ -118,6 +123,17 @@ class StoredMemory : public merge::Memory {
     return objects;
   }
 
+  std::vector<KnownObject::Value> added_boxes(const KnownImage& image) override {
+    Statement& row = prepared(added_, R"(
+        SELECT l.name, x, y, w, h FROM main.scene_region AS r
+        CROSS JOIN main.scene_annotation AS a ON a.region_id = r.id AND a.score IS NULL
+        CROSS JOIN main.scene_label AS l ON l.id = a.label_id
+        WHERE r.image_id = ? AND r.origin_id IS NULL)");
+    std::vector<KnownObject::Value> boxes;
+    for (row.start({image.image_id}); row.step();) boxes.push_back({row.text(0), optional_box(row, 1)});
+    return boxes;
+  }
+
   std::multimap<int64_t, int64_t> images_by_label(int64_t origin_id) override {
     Statement row(
         db_,
@@ -145,6 +161,7 @@ class StoredMemory : public merge::Memory {
   std::optional<Statement> snapshot_;
   std::optional<Statement> keys_;
   std::optional<Statement> objects_;
+  std::optional<Statement> added_;
   std::optional<Statement> migrated_;
 };
 

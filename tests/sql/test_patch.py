@@ -6,7 +6,7 @@ import annotation_files
 import pytest
 from patching import carry_out, coco, csv, folders, imported, patch, picture, problems, substance, voc, yolo
 from PIL import Image
-from support import add, encoded, fails, load, one, rows, write_files
+from support import add, conflicts, encoded, fails, load, one, rows, write_files
 
 IMAGES = {
     ("train", "a"): [("cat", 10, 10, 20, 20), ("dog", 50, 10, 40, 30), ("cat", 100, 50, 20, 20)],
@@ -170,3 +170,26 @@ def test_another_format_is_named_with_the_way_out(tmp_path):
     rows(db, "DELETE FROM scene_region WHERE id = 1")
     with fails("format cvat.*scene_export"):
         patch(db)
+
+
+@pytest.mark.parametrize("layout", [yolo, voc, coco, csv, folders])
+@pytest.mark.parametrize("is_written", [True, False])
+def test_two_labels_that_swap_their_names_keep_them(tmp_path, layout, is_written):
+    db = imported(write_files(tmp_path, layout(IMAGES)))
+    for old, new in (("cat", "spare"), ("dog", "cat"), ("spare", "dog")):
+        rows(db, "UPDATE scene_label SET name = ? WHERE name = ?", new, old)
+    wanted = substance(db)
+    carry_out(patch(db) if is_written else [], tmp_path)
+    load(db, tmp_path)
+    assert substance(db) == wanted
+    assert (substance(imported(tmp_path)) == wanted, patch(db) == []) == (is_written, is_written)
+
+
+def test_a_box_that_was_deleted_and_drawn_anew_comes_back_once(tmp_path):
+    db = imported(write_files(tmp_path, yolo(IMAGES)))
+    rows(db, "DELETE FROM scene_region WHERE id = 1")
+    add(db, image="train/a.png", label="cat", x=12, y=12, w=20, h=20)
+    wanted = substance(db)
+    carry_out(patch(db), tmp_path)
+    load(db, tmp_path)
+    assert (substance(db), conflicts(db)) == (wanted, [])
