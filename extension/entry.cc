@@ -20,8 +20,8 @@ void register_functions(sqlite3* db, Access access) {
     if (code != SQLITE_OK) throw SqliteError(code, sqlite3_errmsg(db));
   };
   const auto connection = std::make_shared<Connection>(db);
-  for (const auto& describe : {scene_backbone, scene_crop, scene_digest, scene_draw, scene_info, scene_init,
-                               scene_iou, scene_report, scene_train, scene_version}) {
+  for (const auto& describe : {scene_backbone, scene_crop, scene_digest, scene_draw, scene_info,
+                               scene_init, scene_iou, scene_report, scene_train, scene_version}) {
     const ScalarFunction function = describe();
     if (access == Access::kFull || (function.flags & SQLITE_DIRECTONLY) == 0)
       check(register_scalar_function(connection, function));
@@ -30,7 +30,12 @@ void register_functions(sqlite3* db, Access access) {
     check(register_aggregate_function(db, describe()));
   }
   for (const auto& describe :
-       {scene_audit, scene_compare, scene_embed, scene_evaluate, scene_export, scene_groups, scene_histogram, scene_mixture, scene_neighbors, scene_next, scene_patch, scene_pending, scene_posterior, scene_presence, scene_proposals, scene_read, scene_read_counts, scene_rescore, scene_review, scene_search, scene_similar, scene_split, scene_topic_links, scene_topics, scene_vectors, scene_weaknesses, scene_words}) {
+       {scene_audit,      scene_compare,     scene_embed,       scene_evaluate,  scene_export,
+        scene_groups,     scene_histogram,   scene_mixture,     scene_neighbors, scene_next,
+        scene_patch,      scene_pending,     scene_posterior,   scene_presence,  scene_proposals,
+        scene_read,       scene_read_counts, scene_rescore,     scene_review,    scene_search,
+        scene_similar,    scene_split,       scene_topic_links, scene_topics,    scene_vectors,
+        scene_weaknesses, scene_words}) {
     TableFunction function = describe();
     if (access == Access::kFull || !function.direct_only)
       check(register_table_function(connection, std::move(function)));

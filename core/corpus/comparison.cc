@@ -60,7 +60,8 @@ void match_tags(Sides& own, Sides& other, std::vector<Difference>& differences) 
   for (const auto change : {Difference::kSame, Difference::kRelabelled}) {
     for (Difference::Side& tag : own) {
       const auto found = std::ranges::find_if(other, [&](const Difference::Side& candidate) {
-        return !candidate.label.empty() && (change != Difference::kSame || candidate.label == tag.label);
+        return !candidate.label.empty() &&
+               (change != Difference::kSame || candidate.label == tag.label);
       });
       if (!tag.label.empty() && found != other.end())
         differences.push_back({change, std::exchange(tag, {}), std::exchange(*found, {})});
@@ -78,8 +79,9 @@ std::vector<Difference> compare(const Scene& own, const Scene& other, const Comp
   auto pairs = match_boxes(labelled(other_sides), labelled(own_sides), job);
   std::ranges::sort(pairs);
   for (const auto& [before, after] : pairs) {
-    Difference& pair = differences.emplace_back(Difference{
-        Difference::kSame, std::exchange(own_sides[after], {}), std::exchange(other_sides[before], {})});
+    Difference& pair =
+        differences.emplace_back(Difference{Difference::kSame, std::exchange(own_sides[after], {}),
+                                            std::exchange(other_sides[before], {})});
     const Box& box = pair.own.region->box;
     const Box& other_box = pair.other.region->box;
     pair.iou = intersection_over_union(box, other_box);

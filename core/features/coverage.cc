@@ -22,7 +22,8 @@ std::vector<Scene> sample_pictures(Corpus& corpus, bool labelled, uint64_t seed,
   return sample;
 }
 
-Matrix vectors_of(const std::vector<Scene>& pictures, Corpus& corpus, const Viewer& viewer, Job& job) {
+Matrix vectors_of(const std::vector<Scene>& pictures, Corpus& corpus, const Viewer& viewer,
+                  Job& job) {
   std::vector<Matrix> vectors(pictures.size());
   job.begin("looking at pictures", pictures.size());
   for_each_content(pictures, corpus.loader(), job, [&](size_t index, const SceneContent& content) {
@@ -42,7 +43,8 @@ std::vector<PictureToLabel> choose_to_label(Corpus& chosen, Corpus& whole, const
   const Matrix vectors = vectors_of(waiting, chosen, viewer, job);
   const Matrix columns = vectors.transpose();
   Row nearest = Row::Constant(vectors.rows(), -1);
-  if (const std::vector<Scene> labelled = sample_pictures(whole, true, seed, job); !labelled.empty())
+  if (const std::vector<Scene> labelled = sample_pictures(whole, true, seed, job);
+      !labelled.empty())
     nearest = product(vectors_of(labelled, chosen, viewer, job), columns).colwise().maxCoeff();
   const Matrix similarity = product(vectors, columns);
   const auto gain_of = [&](Index row) { return (similarity.row(row) - nearest).cwiseMax(0).sum(); };

@@ -11,7 +11,8 @@ constexpr size_t kMostPicturesCompared = 4096;
 struct PictureToLabel {
   int64_t image_id = 0;
   std::string image;
-  // How many unlabelled pictures, itself included, it is more like than any labelled or earlier one.
+  // How many unlabelled pictures, itself included, it is more like than any labelled or earlier
+  // one.
   int64_t stands_for = 0;
 };
 

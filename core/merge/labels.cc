@@ -39,28 +39,34 @@ class Witnesses {
   std::unordered_map<int64_t, const DatasetImage*> by_id_;
 };
 
-// Each class number and each image votes, if it tells the two meanings of such a name apart.
+// The class numbers tell which meaning such a name has. Without them, the images vote.
 bool uses_new_names(const formats::Dataset& dataset, size_t index, int64_t origin_id,
-                    const std::vector<KnownLabel>& known, const ImageMatch& images, Memory& memory) {
+                    const std::vector<KnownLabel>& known, const ImageMatch& images,
+                    Memory& memory) {
   std::set<std::string> passed_on;
   int64_t lead = 0;
   for (const KnownLabel& label : known) {
     if (!label.lost_its_name) continue;
     passed_on.insert(label.name);
-    const auto listed = std::ranges::find(dataset.labels, label.number, &formats::DatasetLabel::number);
+    const auto listed =
+        std::ranges::find(dataset.labels, label.number, &formats::DatasetLabel::number);
     if (label.number && listed != dataset.labels.end()) lead += listed->name == label.now ? 1 : -1;
   }
-  if (passed_on.empty()) return false;
+  if (passed_on.empty() || lead != 0) return lead > 0;
   // With no image, its picture may have gone into another class folder.
   const auto vote = [&](const KnownImage& old, const DatasetImage* image) {
     const std::vector<KnownObject> objects = memory.objects(old);
+    const std::vector<KnownObject::Value> added = memory.added_boxes(old);
     for (const std::string& name : passed_on) {
       const auto as_read = std::ranges::count_if(
           objects, [&](const KnownObject& object) { return object.as_read.label == name; });
-      const auto now = std::ranges::count_if(
-          objects, [&](const KnownObject& object) { return object.now.label == name; });
-      const auto filed =
-          image == nullptr ? now : std::ranges::count(image->objects, name, &formats::DatasetObject::label);
+      const auto now = std::ranges::count(added, name, &KnownObject::Value::label) +
+                       std::ranges::count_if(objects, [&](const KnownObject& object) {
+                         return !object.deleted && object.now.label == name;
+                       });
+      const auto filed = image == nullptr ? now
+                                          : std::ranges::count(image->objects, name,
+                                                               &formats::DatasetObject::label);
       lead += std::abs(filed - as_read) - std::abs(filed - now);
     }
   };

@@ -94,7 +94,9 @@ class Matcher {
     std::vector<size_t> after;
   };
 
-  bool is_matched(size_t now) const { return is_users_[now] || match_.objects[now].previous.has_value(); }
+  bool is_matched(size_t now) const {
+    return is_users_[now] || match_.objects[now].previous.has_value();
+  }
 
   void take(size_t old, size_t now) {
     taken_[old] = true;

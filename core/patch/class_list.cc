@@ -15,7 +15,8 @@ using Names = std::map<int64_t, std::string>;
 // A scalar as the text spells it, with its quotes.
 std::string_view spelling_of(const YAML::Node& scalar, std::string_view text) {
   const std::string_view rest = text.substr(std::min<size_t>(text.size(), scalar.Mark().pos));
-  if (!rest.starts_with('"') && !rest.starts_with('\'')) return rest.substr(0, scalar.Scalar().size());
+  if (!rest.starts_with('"') && !rest.starts_with('\''))
+    return rest.substr(0, scalar.Scalar().size());
   size_t end = 1;
   while (end < rest.size()) {
     const bool escapes = rest[0] == '"' ? rest[end] == '\\' : rest.substr(end).starts_with("''");
@@ -29,9 +30,9 @@ std::string_view spelling_of(const YAML::Node& scalar, std::string_view text) {
 std::string spelt_like(std::string_view neighbour, const std::string& name) {
   constexpr std::array kSpecial{"y", "n", "yes", "no", "on", "off", "true", "false", "null"};
   const std::string lower = formats::lower_case(name);
-  const bool is_word = lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_- ") ==
-                           std::string::npos &&
-                       lower[0] >= 'a' && !std::ranges::contains(kSpecial, lower);
+  const bool is_word =
+      lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_- ") == std::string::npos &&
+      lower[0] >= 'a' && !std::ranges::contains(kSpecial, lower);
   YAML::Emitter yaml;
   if (neighbour.starts_with('\'')) {
     yaml << YAML::SingleQuoted;
@@ -62,8 +63,8 @@ void rewrite_names(const YAML::Node& list, const Names& old, const Names& wanted
   const std::string_view end = is_flow ? last : after.substr(0, after.find_first_of("\r\n"));
   for (const auto& [number, name] : wanted) {
     if (!old.contains(number))
-      text.insert_after(end, concat(lead, list.IsMap() ? concat(number, ": ") : "",
-                                    spelt_like(last, name)));
+      text.insert_after(
+          end, concat(lead, list.IsMap() ? concat(number, ": ") : "", spelt_like(last, name)));
   }
 }
 
@@ -100,7 +101,8 @@ bool rewrite(const fs::path& file, const std::vector<std::string>& added, Draft&
   try {
     const Names old = formats::parse_yolo_config(file, std::string(text.old())).names;
     Names wanted = old;
-    for (const auto& [rename, pending] : draft.renames) wanted[rename.number.value_or(-1)] = rename.now;
+    for (const auto& [rename, pending] : draft.renames)
+      wanted[rename.number.value_or(-1)] = rename.now;
     int64_t next = 0;
     for (const formats::DatasetLabel& label : draft.dataset.labels)
       next = std::max(next, label.number.value_or(0) + 1);

@@ -153,7 +153,8 @@ class CocoWriter {
     }
     for (size_t side = 0; side < 4; ++side) {
       const std::string value = pixels_text(sides_of(now.box.value_or(Box()))[side]);
-      if (value != pixels_text(formats::number_of(parse_json(box.parts()[side].value, "bbox"), "bbox")))
+      if (value !=
+          pixels_text(formats::number_of(parse_json(box.parts()[side].value, "bbox"), "bbox")))
         text_.replace(box.parts()[side].value, value);
     }
   }

@@ -18,7 +18,8 @@ class CsvWriter {
         text_(draft.files.edit(draft.dataset.origin)),
         header_(CsvHeader::find(text_.old()).value_or(CsvHeader())),
         box_(header_.box_roles()),
-        in_fractions_(std::ranges::any_of(draft.dataset.images, &formats::DatasetImage::normalised)) {
+        in_fractions_(
+            std::ranges::any_of(draft.dataset.images, &formats::DatasetImage::normalised)) {
     std::map<size_t, std::string> label_of_line;
     for (const formats::DatasetImage& image : draft.dataset.images) {
       for (const DatasetObject& object : image.objects) {
@@ -40,8 +41,10 @@ class CsvWriter {
     std::set<size_t> removed;
     std::vector<Cells> added;
     for (const auto& [was, now, pending] : image.objects) {
-      const Cells cells = now ? cells_for(was.value_or(DatasetObject()), *now, *image.image) : Cells();
-      if (!std::ranges::all_of(cells | std::views::keys, std::bind_front(&CsvHeader::has, header_)) ||
+      const Cells cells =
+          now ? cells_for(was.value_or(DatasetObject()), *now, *image.image) : Cells();
+      if (!std::ranges::all_of(cells | std::views::keys,
+                               std::bind_front(&CsvHeader::has, header_)) ||
           (now && now->box && box_.empty())) {
         pending->problem = "the file has no columns for it";
       } else if (!was) {
@@ -90,7 +93,8 @@ class CsvWriter {
       // A label is spelt as its first row spells it, which in Open Images is a code.
       if (const auto label = label_of_line.find(line); label != label_of_line.end()) {
         labels_[label->second] = {{kLabel, std::string(cell(row, kLabel))}};
-        if (header_.has(kLabelNumber)) labels_[label->second][kLabelNumber] = cell(row, kLabelNumber);
+        if (header_.has(kLabelNumber))
+          labels_[label->second][kLabelNumber] = cell(row, kLabelNumber);
       }
       const auto own =
           rows_.find(formats::portable_path(formats::text_in_cell(cells[header_.columns[kImage]])));
@@ -127,7 +131,8 @@ class CsvWriter {
     });
     if (now.label != was.label) {
       Cells& known = labels_[now.label];
-      if (known.try_emplace(kLabel, formats::text_cell(now.label)).second && header_.has(kLabelNumber))
+      if (known.try_emplace(kLabel, formats::text_cell(now.label)).second &&
+          header_.has(kLabelNumber))
         known[kLabelNumber] = std::to_string(draft_.numbers.at(now.label));
       cells.insert_range(known);
     }
@@ -149,8 +154,7 @@ class CsvWriter {
 
   Cells blanks() const {
     Cells cells;
-    for (const auto role : {kLabel, kLabelNumber, kArea, kPolygon, kMask, kAttributes})
-      cells[role];
+    for (const auto role : {kLabel, kLabelNumber, kArea, kPolygon, kMask, kAttributes}) cells[role];
     for (const auto role : box_) cells[role];
     std::erase_if(cells, [this](const auto& entry) { return !header_.has(entry.first); });
     return cells;
@@ -168,15 +172,18 @@ class CsvWriter {
         more[column - row.cells.size()] = value;
       }
     }
-    for (const std::string& value : more) text_.insert_after(row.cells.back(), header_.separator + value);
+    for (const std::string& value : more)
+      text_.insert_after(row.cells.back(), header_.separator + value);
   }
 
   // After the image's last row, so that its rows stay together.
-  void add_rows(std::vector<Cells> added, const Cells& split, const std::map<size_t, RawRow>& rows) {
+  void add_rows(std::vector<Cells> added, const Cells& split,
+                const std::map<size_t, RawRow>& rows) {
     const RawRow& last = rows.rbegin()->second;
     for (Cells& cells : added) {
       cells.insert_range(split);
-      for (const auto role : {kImage, kSplit, kWidth, kHeight}) cells.emplace(role, cell(last, role));
+      for (const auto role : {kImage, kSplit, kWidth, kHeight})
+        cells.emplace(role, cell(last, role));
       if (header_.is_open_images()) cells[kScore] = "1";
       if (cells.contains(box_.empty() ? kRoles : box_[0])) cells.emplace(kCrowd, "0");
       std::vector<std::string> values(header_.names.size());

@@ -67,8 +67,9 @@ std::vector<FileChange> Files::changes() const {
       if (is_new_at(moved->second, hash_of(content)))
         changes.push_back({moved->second, std::move(content), {}});
     } else if (content != text.old_bytes() && !removals_.contains(file)) {
-      changes.push_back({file, std::move(content),
-                         fs::exists(file) ? std::optional(hash_of(text.old_bytes())) : std::nullopt});
+      changes.push_back(
+          {file, std::move(content),
+           fs::exists(file) ? std::optional(hash_of(text.old_bytes())) : std::nullopt});
     }
   }
   for (const auto& [from, to] : moves_) {

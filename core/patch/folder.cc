@@ -56,8 +56,8 @@ void write_folders(Draft& draft) {
     }
     fs::path target = image.picture;
     if (!image.objects.empty())
-      target = root / retagged(image, target.lexically_relative(root).parent_path()) /
-               target.filename();
+      target =
+          root / retagged(image, target.lexically_relative(root).parent_path()) / target.filename();
     if (image.split) {
       const fs::path moved = folders.path_in(target, image.known->split, *image.split);
       if (moved.empty()) image.pending->problem = kNoPlaceForSplit;

@@ -59,7 +59,8 @@ void move_image(const ImageChange& image, const fs::path& file, fs::path new_fil
   const auto is_taken = [&](fs::path path) {
     return !path.empty() && !draft.stems.insert(path.replace_extension()).second;
   };
-  const bool is_file_taken = new_file.parent_path() != new_picture.parent_path() && is_taken(new_file);
+  const bool is_file_taken =
+      new_file.parent_path() != new_picture.parent_path() && is_taken(new_file);
   if (is_taken(new_picture) || is_file_taken) {
     // It is the same in every run, so that one which was stopped can be finished.
     const std::string ending = "_" + hex_of(image.known->key, 6);

@@ -53,7 +53,8 @@ std::string objection(const ObjectEdit& edit, const Format& format, bool is_turn
   const auto lacks = [&](const char* what) { return concat(format.name, " files hold no ", what); };
   if (edit.differs_otherwise)
     return "an object's image, score, source and attributes are not written";
-  if (!edit.key && !(now.box ? format.boxes : format.tags)) return lacks(now.box ? "boxes" : "tags");
+  if (!edit.key && !(now.box ? format.boxes : format.tags))
+    return lacks(now.box ? "boxes" : "tags");
   if (now.label.empty() && (!edit.key || !edit.as_read.label.empty()))
     return "it has no label; give it one, or delete it";
   if (now.crowd && !format.crowds) return lacks("crowds");
@@ -100,7 +101,8 @@ std::string FileObjects::name_now(const std::string& label) const {
 bool FileObjects::are_alike(const DatasetObject& filed, const DatasetObject& wanted) const {
   return filed.label == wanted.label && filed.crowd == wanted.crowd &&
          filed.box.has_value() == wanted.box.has_value() && filed.mask == wanted.mask &&
-         edge_distance(filed.box.value_or(Box()), wanted.box.value_or(Box())) <= format_.precision &&
+         edge_distance(filed.box.value_or(Box()), wanted.box.value_or(Box())) <=
+             format_.precision &&
          (wanted.polygon.empty() || have_same_corners(filed, wanted, format_.precision));
 }
 

@@ -34,14 +34,13 @@ class Drafter {
         job_(job),
         known_(memory.images(edits.origin.id)),
         folders_(edits.path),
-        dataset_(std::move(
-            formats::read_datasets(
-                {.path = edits.path,
-                 .format = rereading.format.value_or(format_as_read(edits.path, known_)),
-                 .image_root = rereading.image_root,
-                 .corpus = [] { return formats::KnownCorpus(); }},
-                job)
-                .front())) {}
+        dataset_(std::move(formats::read_datasets({.path = edits.path,
+                                                   .format = rereading.format.value_or(
+                                                       format_as_read(edits.path, known_)),
+                                                   .image_root = rereading.image_root,
+                                                   .corpus = [] { return formats::KnownCorpus(); }},
+                                                  job)
+                               .front())) {}
 
   void write(const std::map<std::string, int64_t>& numbers, Files& files) {
     const auto* const* format = std::ranges::find(kFormats, dataset_.format, &Format::name);
@@ -164,19 +163,22 @@ class Drafter {
 
   void refuse_changed(const KnownImage& known) {
     const fs::path own = folders_.path_of(known.file);
-    const fs::path file = !own.empty()                 ? own
+    const fs::path file = !own.empty() ? own
                           : fs::is_directory(edits_.path) || format_ == &kYoloFormat
                               ? folders_.path_of(known.picture_file)
                               : edits_.path;
-    patch_.refusal = concat(formats::in_quotes(file), " has changed since it was read, for the image '",
-                            known.name, "'. Import the data set again, which merges the change");
+    patch_.refusal =
+        concat(formats::in_quotes(file), " has changed since it was read, for the image '",
+               known.name, "'. Import the data set again, which merges the change");
   }
 
   void add_image(const KnownImage& known, Draft& draft) {
     DatasetImage* const image = found_[known.image_id];
-    ImageChange change{&known, image, folders_.path_of(known.file),
-                       folders_.path_of(known.picture_file), false, {}};
-    for (fs::path file : {change.file, change.picture}) draft.stems.insert(file.replace_extension());
+    ImageChange change{
+        &known, image, folders_.path_of(known.file), folders_.path_of(known.picture_file),
+        false,  {}};
+    for (fs::path file : {change.file, change.picture})
+      draft.stems.insert(file.replace_extension());
     const auto edited = edits_.images.find(known.image_id);
     const bool shares_file = format_ == &kCocoFormat || format_ == &kCsvFormat;
     if (edited == edits_.images.end() && !shares_file) return;

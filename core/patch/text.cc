@@ -61,8 +61,8 @@ std::string Text::result() const {
     copied = splice->end;
   }
   text.append(bytes_, copied);
-  const bool has_open_line = text.size() > bytes_.size() - old().size() && !text.ends_with('\n') &&
-                             !text.ends_with('\r');
+  const bool has_open_line =
+      text.size() > bytes_.size() - old().size() && !text.ends_with('\n') && !text.ends_with('\r');
   if (has_open_line && !appended_.empty()) text += line_end();
   return text + appended_;
 }

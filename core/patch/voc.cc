@@ -16,10 +16,10 @@ class XmlText {
  public:
   explicit XmlText(Text& text) : text_(text), all_(text.old()) {
     // With every node kept as it is spelt, each ends where the next begins.
-    document_.load_buffer(all_.data(), all_.size(),
-                          pugi::parse_ws_pcdata | pugi::parse_cdata | pugi::parse_comments |
-                              pugi::parse_pi,
-                          pugi::encoding_utf8);
+    document_.load_buffer(
+        all_.data(), all_.size(),
+        pugi::parse_ws_pcdata | pugi::parse_cdata | pugi::parse_comments | pugi::parse_pi,
+        pugi::encoding_utf8);
   }
 
   XmlNode root() const { return document_.document_element(); }
@@ -160,7 +160,8 @@ class ImageSets {
       if (is_union || (!split.empty() && formats::split_in_folders(list.stem()) == split))
         wanted.insert(list);
     }
-    if (!split.empty() && std::ranges::count(wanted, "trainval", &fs::path::stem) == std::ssize(wanted))
+    if (!split.empty() &&
+        std::ranges::count(wanted, "trainval", &fs::path::stem) == std::ssize(wanted))
       wanted.insert(main / (split + ".txt"));
     for (const auto& [list, line] : lines_about(file)) {
       if (list.parent_path() == main && wanted.erase(list) == 0) files_.edit(list).erase_line(line);

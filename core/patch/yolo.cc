@@ -29,15 +29,17 @@ class PictureLists {
       return;
     }
     // A run that was stopped may have taken its line away.
-    std::string moved = "./" + image.picture.lexically_relative(target->second.parent_path()).string();
+    std::string moved =
+        "./" + image.picture.lexically_relative(target->second.parent_path()).string();
     for (const auto& [split, list] : lists) {
       const auto line = line_of(image, split, list);
       if (!line || list == target->second) continue;
       if (list.parent_path() == target->second.parent_path()) moved = *line;
       draft_.files.edit(list).erase_line(*line);
     }
-    if (image.image == nullptr || (image.image->split != image.split &&
-                                   !std::ranges::contains(lines_in(target->second)[stem_of(image)], moved)))
+    if (image.image == nullptr ||
+        (image.image->split != image.split &&
+         !std::ranges::contains(lines_in(target->second)[stem_of(image)], moved)))
       draft_.files.edit(target->second).append_line(moved);
   }
 
@@ -128,7 +130,7 @@ class YoloWriter {
     const fs::path folder = image.picture.parent_path();
     const auto usual = label_folders_.find(folder);
     const fs::path twin = formats::labels_twin(folder);
-    const fs::path labels = usual != label_folders_.end() ? usual->second
+    const fs::path labels = usual != label_folders_.end()           ? usual->second
                             : draft_.files.holds_name(twin / "any") ? twin
                                                                     : folder;
     return labels / image.picture.filename().replace_extension(".txt");

@@ -59,7 +59,8 @@ std::string describe_action(const Finding& finding) {
     case Action::kRelabel:
       return concat("Relabel as ", finding.suggestion);
     case Action::kMoveBox:
-      return finding.is_outlined ? "Take the dashed box, and drop the outline" : "Take the dashed box";
+      return finding.is_outlined ? "Take the dashed box, and drop the outline"
+                                 : "Take the dashed box";
     case Action::kMergeLabel:
       return concat("Merge into ", finding.suggestion);
     case Action::kDeleteBox:

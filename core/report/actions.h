@@ -21,7 +21,8 @@ enum class Action : uint8_t {
 };
 
 // As sql/review.sql knows them.
-constexpr std::array kActionNames{"", "relabel", "move_box", "merge_label", "delete_box", "delete_image", "add_box", "add_tag"};
+constexpr std::array kActionNames{"",           "relabel",      "move_box", "merge_label",
+                                  "delete_box", "delete_image", "add_box",  "add_tag"};
 
 Action action_for(const audit::Finding& finding);
 

@@ -73,11 +73,9 @@ function splitChart(title, counts, keepsOrder = false) {
   const cells = sums((row) => JSON.stringify([row.name, row.split]));
   const splits = [...ofSplit.keys()].sort();
   const names = [...ofName.keys()].sort((a, b) => (keepsOrder ? 0 : ofName.get(b) - ofName.get(a)));
-  const longest = counts.reduce((most, { split, n }) => Math.max(most, n / ofSplit.get(split)), 0);
-  const cell = (name, split) => {
-    const n = cells.get(JSON.stringify([name, split])) ?? 0;
-    return bar(n / ofSplit.get(split) / longest, whole(n));
-  };
+  const count = (name, split) => cells.get(JSON.stringify([name, split])) ?? 0;
+  const longest = counts.reduce((most, { name, split }) => Math.max(most, count(name, split) / ofSplit.get(split)), 0);
+  const cell = (name, split) => bar(count(name, split) / ofSplit.get(split) / longest, whole(count(name, split)));
   const rows = names.map((name) => [name, ...splits.map((split) => cell(name, split)), whole(ofName.get(name))]);
   return table([title, ...splits.map((split) => split || "no split"), "Total"], rows, 1);
 }

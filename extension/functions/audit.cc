@@ -81,12 +81,11 @@ std::unique_ptr<Scan> open_audit(const TableCall& call) {
 }  // namespace
 
 TableFunction scene_audit() {
-  return {
-      .name = "scene_audit",
-      .columns = finding_columns(),
-      .arguments = {"model", "options"},
-      .keys = {"kind", "image_id", "image", "region_id"},
-      .open = open_audit};
+  return {.name = "scene_audit",
+          .columns = finding_columns(),
+          .arguments = {"model", "options"},
+          .keys = {"kind", "image_id", "image", "region_id"},
+          .open = open_audit};
 }
 
 }  // namespace scene::sql

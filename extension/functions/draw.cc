@@ -28,7 +28,8 @@ Value draw(Connection& connection, const Arguments& arguments) {
   StoredCorpus corpus(connection.db, selection, {{"image_id", Key{.values = {id}}}});
   if (corpus.image_ids().empty()) fail("no image has the id ", id);
   const ImageScenes scenes = corpus.image(id);
-  Canvas canvas(scenes.front(), corpus.pixels_of(id), enough_pixels(scenes.front(), window, look.size));
+  Canvas canvas(scenes.front(), corpus.pixels_of(id),
+                enough_pixels(scenes.front(), window, look.size));
   canvas.narrow_to(window, look.size);
   for (const Scene& scene : scenes) {
     for (const Region& region : scene.regions) {

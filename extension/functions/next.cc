@@ -6,7 +6,8 @@ namespace scene::sql {
 namespace {
 
 std::string reason_to_label(const PictureToLabel& picture) {
-  if (picture.stands_for == 0) return "A picture that is labelled, or listed above, looks the same.";
+  if (picture.stands_for == 0)
+    return "A picture that is labelled, or listed above, looks the same.";
   if (picture.stands_for == 1) return "Nothing that is labelled, or listed above, is much like it.";
   return concat("It stands for ", picture.stands_for,
                 " unlabelled pictures better than any that is labelled or listed above.");
@@ -23,7 +24,8 @@ std::unique_ptr<Scan> open_next(const TableCall& call) {
   std::vector<Values> rows;
   for (const PictureToLabel& picture :
        choose_to_label(work.corpus(), whole, viewer, top_k, seed, work.job()))
-    rows.push_back({picture.image_id, picture.image, std::ssize(rows) + 1, reason_to_label(picture)});
+    rows.push_back(
+        {picture.image_id, picture.image, std::ssize(rows) + 1, reason_to_label(picture)});
   return scan_of(std::move(rows));
 }
 

@@ -47,8 +47,9 @@ FolderPatch patch_for(const TableCall& call) {
   FolderPatch result;
   if (!datasets.empty()) {
     result.folder = path ? patch::folder_of_dataset(chosen) : folder_of_all(datasets);
-    result.patch = patch::make_patch(datasets, result.folder, rereading,
-                                     writers::class_numbers(stored_labels(db)), *memory_of(db), job);
+    result.patch =
+        patch::make_patch(datasets, result.folder, rereading,
+                          writers::class_numbers(stored_labels(db)), *memory_of(db), job);
   }
   result.patch.pending.append_range(added_images(db));
   return result;
@@ -74,8 +75,8 @@ std::unique_ptr<Scan> open_patch(const TableCall& call) {
 std::unique_ptr<Scan> open_pending(const TableCall& call) {
   std::vector<Values> rows;
   for (const auto& [image_id, image, region_id, change, problem] : patch_for(call).patch.pending) {
-    rows.push_back(
-        {or_null(image_id), text_or_null(image), or_null(region_id), change, text_or_null(problem)});
+    rows.push_back({or_null(image_id), text_or_null(image), or_null(region_id), change,
+                    text_or_null(problem)});
   }
   return scan_of(std::move(rows));
 }

@@ -29,7 +29,8 @@ std::unique_ptr<Scan> open_review(const TableCall& call) {
   const audit::Query query{.kinds = ~0ULL, .min_score = audit::min_score(options)};
   SceneWork work(call, options);
   AuditRecords records(call.connection.db);
-  std::vector<Values> rows{review_row("run", {}, {}, call.arguments.text(0, "the name of a model"))};
+  std::vector<Values> rows{
+      review_row("run", {}, {}, call.arguments.text(0, "the name of a model"))};
   report::Examples examples;
   const auto observe = [&](const ImageScenes& image, const Judgement& judgement) {
     examples.add(image, judgement, work.scorer().image_labels());
@@ -41,7 +42,8 @@ std::unique_ptr<Scan> open_review(const TableCall& call) {
                    work.job(), observe},
                   query)) {
     Values& row = rows.emplace_back(row_of_finding(finding));
-    row.push_back(text_or_null(report::kActionNames[std::to_underlying(report::action_for(finding))]));
+    row.push_back(
+        text_or_null(report::kActionNames[std::to_underlying(report::action_for(finding))]));
     row.push_back(text_or_null(report::describe_action(finding)));
     row.emplace_back(Json(finding.more_image_ids).dump());
   }

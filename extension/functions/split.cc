@@ -12,7 +12,8 @@ std::unique_ptr<Scan> open_split(const TableCall& call) {
   if (val + test >= 1) fail("val and test must leave a share for train");
   std::vector<const char*> names;
   std::vector<double> shares;
-  for (const auto& [name, share] : {std::pair("train", 1 - val - test), {"val", val}, {"test", test}}) {
+  for (const auto& [name, share] :
+       {std::pair("train", 1 - val - test), {"val", val}, {"test", test}}) {
     if (share == 0) continue;
     names.push_back(name);
     shares.push_back(share);
@@ -27,7 +28,8 @@ std::unique_ptr<Scan> open_split(const TableCall& call) {
   std::vector<Values> rows;
   for (const int64_t id : work.corpus().image_ids()) {
     const ImageScenes image = work.corpus().image(id);
-    const size_t place = places.emplace(kin.contains(id) ? kin.at(id).group_id : id, places.size()).first->second;
+    const size_t place =
+        places.emplace(kin.contains(id) ? kin.at(id).group_id : id, places.size()).first->second;
     groups.resize(places.size());
     ++groups[place].images;
     for (const std::string& label : given_labels(image)) ++groups[place].labels[label];
@@ -36,7 +38,8 @@ std::unique_ptr<Scan> open_split(const TableCall& call) {
     work.job().checkpoint();
   }
   const std::vector<size_t> splits = stratify(groups, shares, seed, work.job());
-  for (size_t row = 0; row < rows.size(); ++row) rows[row].emplace_back(names[splits[group_of_row[row]]]);
+  for (size_t row = 0; row < rows.size(); ++row)
+    rows[row].emplace_back(names[splits[group_of_row[row]]]);
   return scan_of(std::move(rows));
 }
 

@@ -72,7 +72,8 @@ audit::Verdicts AuditRecords::verdicts() {
                  row.optional_integer(5).value_or(INT64_MAX));
   }
   if (!has_review_tables(db_)) return verdicts;
-  for (Statement place(db_, "SELECT image_id, x, y, w, h FROM main.scene_checked_place"); place.step();)
+  for (Statement place(db_, "SELECT image_id, x, y, w, h FROM main.scene_checked_place");
+       place.step();)
     verdicts.add_empty_place(place.integer(0), optional_box(place, 1).value_or(Box()));
   return verdicts;
 }

@@ -90,8 +90,7 @@ void add_object_edits(Statement& row, patch::DatasetEdits& edits, Job& job) {
     patch::ObjectEdit& edit = image.objects.emplace_back();
     edit.region_id = row.optional_integer(2);
     edit.differs_otherwise = row.integer(3) != 0;
-    if (row.integer(4) != 0)
-      edit.now.emplace(object_at(row, kNow)).area = row.optional_real(kArea);
+    if (row.integer(4) != 0) edit.now.emplace(object_at(row, kNow)).area = row.optional_real(kArea);
     if (row.columns() <= kKey) continue;
     edit.key = number_of_hex(row.text(kKey));
     edit.as_read = object_at(row, kKey + 1);
@@ -111,7 +110,8 @@ void add_edits(sqlite3* db, patch::DatasetEdits& edits, Job& job) {
         .objects = {}};
   }
   add_object_edits(Statement(db, kEditedObjects).start({id}), edits, job);
-  add_object_edits(Statement(db, kAddedObjects).start({id, text_or_null(edits.source)}), edits, job);
+  add_object_edits(Statement(db, kAddedObjects).start({id, text_or_null(edits.source)}), edits,
+                   job);
   Statement label(db, kRenames);
   for (label.start({id}); label.step();)
     edits.renames.push_back({label.optional_integer(0), label.text(1), label.text(2)});
@@ -145,7 +145,10 @@ std::vector<patch::Pending> added_images(sqlite3* db) {
   std::vector<patch::Pending> images;
   for (Statement row(db, "SELECT id, name FROM main.scene_image WHERE origin_id IS NULL");
        row.step();) {
-    images.push_back({row.integer(0), row.text(1), {}, "add the image",
+    images.push_back({row.integer(0),
+                      row.text(1),
+                      {},
+                      "add the image",
                       "it belongs to no data set; export it instead"});
   }
   return images;

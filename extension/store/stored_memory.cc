@@ -59,7 +59,7 @@ class StoredMemory : public merge::Memory {
                                          .assumed = row.integer(10) != 0,
                                          .gaps = row.integer(11),
                                          .deleted = row.integer(12) != 0,
-.version = optional_key(row, 14)});
+                                         .version = optional_key(row, 14)});
       image.facts.picture.digest = image.digest.value_or(0);
     }
     std::ranges::sort(images, {}, &KnownImage::image_id);
@@ -130,7 +130,8 @@ class StoredMemory : public merge::Memory {
         CROSS JOIN main.scene_label AS l ON l.id = a.label_id
         WHERE r.image_id = ? AND r.origin_id IS NULL)");
     std::vector<KnownObject::Value> boxes;
-    for (row.start({image.image_id}); row.step();) boxes.push_back({row.text(0), optional_box(row, 1)});
+    for (row.start({image.image_id}); row.step();)
+      boxes.push_back({row.text(0), optional_box(row, 1)});
     return boxes;
   }
 

@@ -31,7 +31,9 @@ def pictures_to_label():
         db.execute("BEGIN")
         db.execute("DELETE FROM scene_annotation")
         options = json.dumps({"images": "offered", "top_k": PICTURES, "resolution": resolution})
-        chosen = [image for (image,) in rows(db, "SELECT image_id FROM scene_next('net', ?)", options)]
+        chosen = [
+            image for (image,) in rows(db, "SELECT image_id FROM scene_next('net', ?)", options)
+        ]
         db.execute("ROLLBACK")
         for way, labelled in (("chosen", chosen), ("random", offered[:PICTURES])):
             keep_as(db, "labelled", labelled)

@@ -18,6 +18,7 @@ def main(build, data, *names):
     import labelling
     import labels
     import mistakes
+    import reviewing
     import runtimes
     import second_day
     import seeing
@@ -39,6 +40,7 @@ def main(build, data, *names):
         tagging,
         formats,
         second_day,
+        reviewing,
         sweep,
         whole_job,
     )

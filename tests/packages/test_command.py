@@ -10,16 +10,18 @@ import signal
 import subprocess
 
 import pytest
-from programs import SCRIPTS, audit_command
-from support import ROOT, audit, connect, plain_picture, write_files
+from programs import SCRIPTS, audit_command, command
+from support import ROOT, audit, connect, plain_picture, rows, write_files
 
 
-def test_it_prints_the_worst_findings_and_writes_only_the_report(dataset, tmp_path):
+def test_it_prints_the_worst_findings_and_keeps_a_database_of_links(dataset, tmp_path):
     result = audit_command(dataset, "--top", 3, cwd=tmp_path)
     assert result.stdout.startswith("Read 80 images with ")
     assert result.stdout.count("  wrong_label  ") == 3
     assert result.stderr == ""
-    assert os.listdir(tmp_path) == ["scene-report.html"]
+    assert sorted(os.listdir(tmp_path)) == [f"{dataset.name}.scene.db", "scene-report.html"]
+    pictures = "SELECT count(path), (SELECT count(*) FROM scene_pixels) FROM scene_picture"
+    assert rows(connect(tmp_path / f"{dataset.name}.scene.db"), pictures) == [(80, 0)]
     assert (tmp_path / "scene-report.html").read_text("utf-8").startswith("<!doctype html>")
 
 
@@ -114,8 +116,8 @@ def test_embed_without_its_extra_says_what_to_install(tiny_dataset, tmp_path):
 
 def test_a_terminal_gets_progress_bars_and_ctrl_c_no_traceback(dataset, tmp_path):
     terminal, its_side = pty.openpty()
-    command = [SCRIPTS / "sqlite-scene", "audit", dataset, "--threads", "1", "--embed", "none"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=its_side) as process:
+    words = [SCRIPTS / "sqlite-scene", "audit", dataset, "--threads", "1", "--embed", "none"]
+    with subprocess.Popen(words, cwd=tmp_path, stderr=its_side) as process:
         shown = b""
         while b"% " not in shown:
             assert select.select([terminal], [], [], 60)[0]
@@ -126,7 +128,10 @@ def test_a_terminal_gets_progress_bars_and_ctrl_c_no_traceback(dataset, tmp_path
     assert b"Traceback" not in os.read(terminal, 1 << 16)
 
 
-def test_every_option_is_in_the_manual(tmp_path):
-    options = set(re.findall("--[a-z-]+", audit_command("--help", cwd=tmp_path).stdout))
+def test_every_option_is_in_the_manual():
+    verbs = re.findall("^    ([a-z]+) ", command("--help").stdout, re.MULTILINE)
+    options = set(
+        re.findall("--[a-z-]+", "".join(command(verb, "--help").stdout for verb in verbs))
+    )
     documented = set(re.findall("`(--[a-z-]+)", (ROOT / "docs/command.md").read_text("utf-8")))
     assert options - {"--help"} == documented

@@ -33,15 +33,20 @@ def refusing_hub(tmp_path):
 
 def test_a_run_that_was_stopped_embeds_only_the_rest(dataset, tmp_path):
     options = {"embed": write_network(tmp_path / "net"), "cwd": tmp_path}
-    first = audit_command(dataset, "--database", "a.db", **options).stdout
+
+    def findings(database):
+        printed = audit_command(dataset, "--json", "--database", database, **options).stdout
+        return json.loads(printed)["findings"]
+
+    first = findings("a.db")
     db = connect(tmp_path / "a.db")
     assert info(db, "sqlite-scene audit")["backbone"]["width"] == 48
     db.execute("DELETE FROM scene_embedding WHERE rowid % 4 = 1")
     db.execute("INSERT INTO scene_embedding VALUES ('of a picture that is gone', '', 0, x'')")
-    assert audit_command(dataset, "--database", "a.db", **options).stdout == first
+    assert findings("a.db") == first != []
     assert one(db, "SELECT count(*) FROM scene_embedding") == 80
     assert one(db, "SELECT count(*) FROM scene_embedding WHERE rowid > 80") == 20
-    assert audit_command(dataset, **options).stdout == first
+    assert findings("none") == first
     audit_command(dataset, "--database", "a.db", embed="none", cwd=tmp_path)
     assert "backbone" not in info(db, "sqlite-scene audit")
 

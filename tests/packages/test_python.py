@@ -77,34 +77,32 @@ print(db.execute("SELECT scene_iou(0, 0, 2, 2, 0, 0, 1, 2)").fetchone())
 def with_apsw(script, *arguments):
     """In a process of its own, since this one has given the extension to sqlite3."""
     start = "import subprocess, sys, apsw, sqlite_scene\nfrom sqlite_scene.audit import Audit\n"
+    start += "from pathlib import Path\nfrom sqlite_scene.database import Database\n"
     return python("-c", f"{start}path, dataset = sys.argv[1:]\n{script}", *arguments).splitlines()
 
 
 def test_another_connection_writes_while_the_command_trains(tiny_dataset, tmp_path):
     script = """
-audit = Audit(path, threads=1)
-audit.value("PRAGMA journal_mode = wal")
-audit.read(dataset)
-model = audit.value("SELECT scene_train('vsim')")
+db = Database(Path(path), threads=1)
+db.read(Path(dataset))
+model = db.value("SELECT scene_train('vsim')")
 
 def train_beside_a_writer(kind, options):
     insert = "INSERT INTO scene_import(image) VALUES ('meanwhile')"
     subprocess.run(["sqlite3", path, insert], check=True)
     return model
 
-audit.db.create_scalar_function("scene_train", train_beside_a_writer, 2)
-audit.train()
-print(audit.value("SELECT count(*) FROM scene_image WHERE name = 'meanwhile'"))
-print(audit.value("SELECT data FROM scene_model") == model)
+db.connection.create_scalar_function("scene_train", train_beside_a_writer, 2)
+Audit(db).train()
+print(db.value("SELECT count(*) FROM scene_image WHERE name = 'meanwhile'"))
+print(db.value("SELECT data FROM scene_model") == model)
 """
     assert with_apsw(script, tmp_path / "a.db", tiny_dataset) == ["1", "True"]
 
 
 def test_a_host_names_the_folder_of_linked_pictures(tiny_dataset, tmp_path):
     script = """
-Audit(path, threads=1).read(dataset, pictures="link")
-# The command leaves them linked.
-Audit(path, threads=1).read(dataset)
+Database(Path(path)).read(Path(dataset))
 for folder in (None, dataset):
     sqlite_scene.load(db := apsw.Connection(path), restricted=True, pictures=folder)
     try:

@@ -48,7 +48,9 @@ def voc(images):
             for label, x, y, w, h in boxes
         )
         size = "<size><width>200</width><height>100</height></size>"
-        files[f"Annotations/{number}.xml"] = f"\ufeff<annotation>\n\t{size}{objects}\n</annotation>\n"
+        files[f"Annotations/{number}.xml"] = (
+            f"\ufeff<annotation>\n\t{size}{objects}\n</annotation>\n"
+        )
         files[f"JPEGImages/{number}.png"] = picture(number)
         for name in (split, "trainval"):
             files[f"ImageSets/Main/{name}.txt"] += f"{number}\n"
@@ -110,7 +112,10 @@ def patch(db, **options):
 
 
 def problems(db):
-    return [problem for (problem,) in rows(db, "SELECT problem FROM scene_pending() WHERE problem NOT NULL")]
+    return [
+        problem
+        for (problem,) in rows(db, "SELECT problem FROM scene_pending() WHERE problem NOT NULL")
+    ]
 
 
 def carry_out(changes, folder):

@@ -57,7 +57,11 @@ def test_no_group_of_chess_is_divided(db):
     load(db, public_data("chess") / "boxes.csv", pictures="link")
     deal(db)
     assert divided_groups(db) == []
-    assert worst_miss(db, 50) < 0.03
+    # Two games have nine tenths of the boxes, so they belong in train, and the pawns of the rest do not.
+    pawns = """SELECT avg(d.split = 'train') FROM scene_objects JOIN dealt AS d USING (image_id)
+        JOIN (SELECT image_id, count(*) OVER (PARTITION BY group_id) AS frames FROM scene_groups(NULL))
+        USING (image_id) WHERE label = 'white-pawn' GROUP BY frames > 50"""
+    assert rows(db, pawns) == [(0,), (1,)]
 
 
 def test_the_pictures_to_label_cover_what_the_labelled_ones_do_not(db, network_folder):
@@ -65,7 +69,11 @@ def test_the_pictures_to_label_cover_what_the_labelled_ones_do_not(db, network_f
     for name, colour, count in (("red", 0, 9), ("green", 1, 6), ("blue", 2, 3)):
         for number in range(count):
             shade = [draw.randrange(9) + 240 * (channel == colour) for channel in range(3)]
-            add(db, image=f"{name} {number}", pixels=encoded(Image.new("RGB", (56, 56), tuple(shade))))
+            add(
+                db,
+                image=f"{name} {number}",
+                pixels=encoded(Image.new("RGB", (56, 56), tuple(shade))),
+            )
     add(db, image="red 0", label="thing")
     store_backbone(db, network_folder)
     chosen = rows(db, "SELECT image, rank, reason FROM scene_next('net')")

@@ -8,17 +8,29 @@ from patching import coco, folders, imported, substance, voc, yolo
 from support import add, evaluate, export, fails, load, one, rows, write_files
 
 FIRST = {
-    ("train", "a"): [("cat", 10, 10, 20, 20), ("dog", 50, 10, 40, 30), ("cat", 100, 50, 20, 20), ("dog", 160, 0, 20, 20)],
+    ("train", "a"): [
+        ("cat", 10, 10, 20, 20),
+        ("dog", 50, 10, 40, 30),
+        ("cat", 100, 50, 20, 20),
+        ("dog", 160, 0, 20, 20),
+    ],
     ("val", "b"): [("dog", 0, 0, 50, 50)],
 }
 SECOND = FIRST | {
-    ("train", "a"): [("cat", 10, 10, 20, 20), ("dog", 50, 10, 30, 30), ("dog", 100, 50, 20, 20), ("person", 0, 70, 9, 9)],
+    ("train", "a"): [
+        ("cat", 10, 10, 20, 20),
+        ("dog", 50, 10, 30, 30),
+        ("dog", 100, 50, 20, 20),
+        ("person", 0, 70, 9, 9),
+    ],
 }
 TAKE = """INSERT INTO scene_take SELECT * FROM scene_compare('{"source":"back"}')"""
 
 
 def compared(db, **options):
-    sql = "SELECT change, other_label, label, round(iou, 2) FROM scene_compare(?) WHERE image_id = 1"
+    sql = (
+        "SELECT change, other_label, label, round(iou, 2) FROM scene_compare(?) WHERE image_id = 1"
+    )
     return rows(db, sql, json.dumps(options))
 
 
@@ -87,7 +99,13 @@ def test_rework_comes_back_as_edits_and_spares_what_was_edited_meanwhile(tmp_pat
     load(db, write_files(tmp_path / "back", coco(SECOND)), source="back", attach=True)
     rows(db, TAKE)
     own = "SELECT label, round(x), round(w) FROM scene_objects WHERE source IS NULL ORDER BY image_id, 2"
-    assert rows(db, own) == [("person", 0, 9), ("dog", 50, 30), ("dog", 100, 20), ("dog", 5, 50), ("cat", 100, 9)]
+    assert rows(db, own) == [
+        ("person", 0, 9),
+        ("dog", 50, 30),
+        ("dog", 100, 20),
+        ("dog", 5, 50),
+        ("cat", 100, 9),
+    ]
 
 
 def test_a_picture_that_comes_back_in_another_class_folder_is_relabelled(tmp_path):
@@ -106,14 +124,22 @@ def test_after_a_new_split_no_path_holds_the_old_one(tmp_path, writer):
 
 
 def test_a_detector_is_weakest_where_it_was_made_blind(trained):
-    blind = one(trained, "SELECT label FROM scene_objects GROUP BY 1 ORDER BY count(*) DESC LIMIT 1")
+    blind = one(
+        trained, "SELECT label FROM scene_objects GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
+    )
     detections = """INSERT INTO scene_import(image, x, y, w, h, label, score)
         SELECT image, x + (label = ?1) * w / 4, y, w, h, label, 0.9 FROM scene_objects"""
     rows(trained, detections, blind)
     found = rows(trained, "SELECT aspect, name, ap, boxes FROM scene_weaknesses('m')")
-    labels, sizes, scenes = ([row[1:] for row in found if row[0] == key] for key in ("label", "size", "scene"))
+    labels, sizes, scenes = (
+        [row[1:] for row in found if row[0] == key] for key in ("label", "size", "scene")
+    )
     assert (labels[0][0], labels[0][1] < 0.4, labels[1][1]) == (blind, True, 1)
     assert (blind in scenes[0][0], blind in scenes[-1][0]) == (True, False)
-    assert sum(row[2] for row in scenes) == sum(row[2] for row in labels) <= sum(row[2] for row in sizes)
+    assert (
+        sum(row[2] for row in scenes)
+        == sum(row[2] for row in labels)
+        <= sum(row[2] for row in sizes)
+    )
     mean = sum(row[1] for row in labels) / len(labels)
     assert mean == pytest.approx(evaluate(trained, source="detector")["detection_ap"])

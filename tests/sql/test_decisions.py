@@ -9,12 +9,38 @@ IMAGES = {
     ("val", "b"): [("dog", 0, 0, 50, 50)],
 }
 BOX = {"x": 100.4, "y": 49.6, "w": 20, "h": 20}
-RELABEL = {"kind": "wrong_label", "image_id": 1, "region_id": 1, "label": "cat", "suggestion": "dog", "action": "relabel"}
-MOVE = {"kind": "odd_box", "image_id": 1, "region_id": 1, "label": "cat", "action": "move_box", **BOX}
+RELABEL = {
+    "kind": "wrong_label",
+    "image_id": 1,
+    "region_id": 1,
+    "label": "cat",
+    "suggestion": "dog",
+    "action": "relabel",
+}
+MOVE = {
+    "kind": "odd_box",
+    "image_id": 1,
+    "region_id": 1,
+    "label": "cat",
+    "action": "move_box",
+    **BOX,
+}
 ADD = {"kind": "missing_label", "image_id": 1, "suggestion": "cat", "action": "add_box", **BOX}
-DELETE = {"kind": "empty_box", "image_id": 1, "region_id": 2, "label": "dog", "action": "delete_box"}
+DELETE = {
+    "kind": "empty_box",
+    "image_id": 1,
+    "region_id": 2,
+    "label": "dog",
+    "action": "delete_box",
+}
 MERGE = {"kind": "label_alias", "label": "cat", "suggestion": "dog", "action": "merge_label"}
-COPY = {"kind": "split_leak", "image_id": 2, "other_image_id": 1, "action": "delete_image", "more_image_ids": "[]"}
+COPY = {
+    "kind": "split_leak",
+    "image_id": 2,
+    "other_image_id": 1,
+    "action": "delete_image",
+    "more_image_ids": "[]",
+}
 
 
 @pytest.fixture
@@ -24,7 +50,11 @@ def db(tmp_path):
 
 def keep(db, *findings):
     for row in ({"kind": "run"}, *findings):
-        rows(db, f"INSERT INTO scene_keep({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", *row.values())
+        rows(
+            db,
+            f"INSERT INTO scene_keep({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
+            *row.values(),
+        )
 
 
 def decide(db, finding, decision="accept", label=None):
@@ -67,7 +97,11 @@ def test_each_remedy_is_made_and_can_be_taken_back(db, finding, expected):
             decide(db, 1)
         take_back(db, made)
         assert (substance(db), waiting(db)) == (before, [1])
-        assert rows(db, "SELECT * FROM scene_checked") == rows(db, "SELECT * FROM scene_pending()") == []
+        assert (
+            rows(db, "SELECT * FROM scene_checked")
+            == rows(db, "SELECT * FROM scene_pending()")
+            == []
+        )
 
 
 def test_an_edit_overtakes_only_the_findings_that_it_answers(db):
@@ -110,7 +144,9 @@ def test_the_audits_findings_are_kept_and_no_decided_one_returns(damaged):
     found = audit(db)
     rows(db, "INSERT INTO scene_keep SELECT * FROM scene_review('m')")
     assert len(waiting(db)) == len(found) > 10
-    first, second = rows(db, "SELECT id, region_id FROM scene_finding WHERE action = 'relabel' LIMIT 2")
+    first, second = rows(
+        db, "SELECT id, region_id FROM scene_finding WHERE action = 'relabel' LIMIT 2"
+    )
     decide(db, first[0], "dismiss")
     decide(db, second[0], label=one(db, "SELECT name FROM scene_label WHERE id = 1"))
     assert not {first[1], second[1]} & {row["region_id"] for row in audit(db, kinds="wrong_label")}

@@ -4,7 +4,19 @@ import json
 
 import annotation_files
 import pytest
-from patching import carry_out, coco, csv, folders, imported, patch, picture, problems, substance, voc, yolo
+from patching import (
+    carry_out,
+    coco,
+    csv,
+    folders,
+    imported,
+    patch,
+    picture,
+    problems,
+    substance,
+    voc,
+    yolo,
+)
 from PIL import Image
 from support import add, conflicts, encoded, fails, load, one, rows, write_files
 
@@ -17,10 +29,21 @@ IMAGES = {
 def edited(folder, files):
     """The first box becomes a fox, the second is wider, the third goes, and a dog is added."""
     db = imported(write_files(folder, files))
-    rows(db, "INSERT INTO scene_change(action, image_id, region_id, label) VALUES ('relabel', 1, 1, 'fox')")
+    rows(
+        db,
+        "INSERT INTO scene_change(action, image_id, region_id, label) VALUES ('relabel', 1, 1, 'fox')",
+    )
     rows(db, "UPDATE scene_region SET w = 60 WHERE id = 2")
     rows(db, "DELETE FROM scene_region WHERE id = 3")
-    add(db, image=one(db, "SELECT name FROM scene_image WHERE id = 1"), label="dog", x=2, y=4, w=6, h=8)
+    add(
+        db,
+        image=one(db, "SELECT name FROM scene_image WHERE id = 1"),
+        label="dog",
+        x=2,
+        y=4,
+        w=6,
+        h=8,
+    )
     return db
 
 
@@ -41,7 +64,10 @@ def test_yolo_keeps_comments_digits_spaces_and_line_ends(tmp_path):
     ("names", "expected"),
     [
         ("names: ['cat', 'dog'] # é\n", "names: ['cat', 'it''s', 'fox'] # é\n"),
-        ('\ufeff# é\r\nnames:\r\n- cat\r\n- "dog"', '\ufeff# é\r\nnames:\r\n- cat\r\n- "it\'s"\r\n- "fox"'),
+        (
+            '\ufeff# é\r\nnames:\r\n- cat\r\n- "dog"',
+            '\ufeff# é\r\nnames:\r\n- cat\r\n- "it\'s"\r\n- "fox"',
+        ),
         ("names: {0: cat, 1: dog}\n", 'names: {0: cat, 1: "it\'s", 2: fox}\n'),
     ],
 )
@@ -59,7 +85,14 @@ def test_coco_keeps_its_layout_and_unknown_fields(tmp_path):
     db = edited(tmp_path, coco(IMAGES) | {name: json.dumps(content, indent=2)})
     content["annotations"][0]["category_id"] = 14
     content["annotations"][1].update(bbox=[50, 10, 60, 30], area=1800)
-    content["annotations"][2] = {"id": 4, "image_id": 0, "category_id": 11, "bbox": [2, 4, 6, 8], "area": 48, "iscrowd": 0}
+    content["annotations"][2] = {
+        "id": 4,
+        "image_id": 0,
+        "category_id": 11,
+        "bbox": [2, 4, 6, 8],
+        "area": 48,
+        "iscrowd": 0,
+    }
     content["categories"].append({"id": 14, "name": "fox"})
     assert texts(db) == {name: json.dumps(content, indent=2)}
 
@@ -68,7 +101,11 @@ def test_voc_changes_only_the_values(tmp_path):
     files = voc(IMAGES)
     old = files["Annotations/0.xml"].split("\n")
     new = texts(edited(tmp_path, files))["Annotations/0.xml"].split("\n")
-    assert new[:4] == [*old[:2], old[2].replace("<![CDATA[cat]]>", "fox"), old[3].replace("90", "110")]
+    assert new[:4] == [
+        *old[:2],
+        old[2].replace("<![CDATA[cat]]>", "fox"),
+        old[3].replace("90", "110"),
+    ]
     assert new[4:6] == ["\t<object>", "\t\t<name>dog</name>"]
     assert new[-3:] == ["\t</object>", "</annotation>", ""]
 
@@ -102,10 +139,22 @@ def test_a_picture_that_changes_its_class_overwrites_no_other(tmp_path):
 def test_rows_of_outlines_and_of_poses_keep_their_form(tmp_path):
     files = {"images/a.png": picture(0), "data.yaml": "names: [cat]\nkpt_shape: [1, 3]"}
     for folder, declared, row, added in (
-        ("pose", files["data.yaml"], "0 .5 .5 .2 .2 .5 .5 2\n", "0 0.050000 0.100000 0.100000 0.200000 0 0 0\n"),
-        ("outline", "names: [cat]", "0 .1 .1 .5 .1 .5 .5\n", "0 0.000000 0.000000 0.100000 0.000000 0.100000 0.200000 0.000000 0.200000\n"),
+        (
+            "pose",
+            files["data.yaml"],
+            "0 .5 .5 .2 .2 .5 .5 2\n",
+            "0 0.050000 0.100000 0.100000 0.200000 0 0 0\n",
+        ),
+        (
+            "outline",
+            "names: [cat]",
+            "0 .1 .1 .5 .1 .5 .5\n",
+            "0 0.000000 0.000000 0.100000 0.000000 0.100000 0.200000 0.000000 0.200000\n",
+        ),
     ):
-        db = imported(write_files(tmp_path / folder, files | {"data.yaml": declared, "labels/a.txt": row}))
+        db = imported(
+            write_files(tmp_path / folder, files | {"data.yaml": declared, "labels/a.txt": row})
+        )
         add(db, image="a.png", label="cat", x=0, y=0, w=20, h=20)
         assert texts(db) == {"labels/a.txt": row + added}
 
@@ -114,7 +163,9 @@ def test_a_box_goes_back_into_the_frame_of_a_file_that_has_its_picture_turned(tm
     exif = Image.Exif()
     exif[0x112] = 6
     turned = encoded(Image.new("RGB", (100, 50)), "JPEG", exif=exif)
-    db = imported(write_files(tmp_path, annotation_files.with_picture(annotation_files.coco(), turned)))
+    db = imported(
+        write_files(tmp_path, annotation_files.with_picture(annotation_files.coco(), turned))
+    )
     rows(db, "UPDATE scene_region SET x = 3, h = 7 WHERE id = 1")
     wanted = substance(db)
     carry_out(patch(db), tmp_path)
@@ -124,7 +175,9 @@ def test_a_box_goes_back_into_the_frame_of_a_file_that_has_its_picture_turned(tm
 @pytest.mark.parametrize("layout", [yolo, voc, coco, csv])
 def test_a_file_that_has_changed_is_refused_until_it_is_merged(tmp_path, layout):
     db = edited(tmp_path, layout(IMAGES))
-    write_files(tmp_path, layout(IMAGES | {("train", "a"): [*IMAGES["train", "a"], ("cat", 150, 0, 9, 9)]}))
+    write_files(
+        tmp_path, layout(IMAGES | {("train", "a"): [*IMAGES["train", "a"], ("cat", 150, 0, 9, 9)]})
+    )
     with fails("has changed since it was read"):
         patch(db)
     load(db, tmp_path)
@@ -134,7 +187,10 @@ def test_a_file_that_has_changed_is_refused_until_it_is_merged(tmp_path, layout)
 
 def test_was_is_the_digest_that_the_file_has(tmp_path):
     db = edited(tmp_path, yolo(IMAGES))
-    digests = [(was, one(db, "SELECT scene_digest(?)", (tmp_path / path).read_bytes())) for path, _, was, *_ in patch(db)]
+    digests = [
+        (was, one(db, "SELECT scene_digest(?)", (tmp_path / path).read_bytes()))
+        for path, _, was, *_ in patch(db)
+    ]
     assert [was == digest for was, digest in digests] == [True, True]
 
 

@@ -3,7 +3,18 @@
 import random
 
 import pytest
-from patching import LABELS, LAYOUTS, carry_out, coco, flat_coco, folders, imported, patch, problems, substance
+from patching import (
+    LABELS,
+    LAYOUTS,
+    carry_out,
+    coco,
+    flat_coco,
+    folders,
+    imported,
+    patch,
+    problems,
+    substance,
+)
 from support import add, conflicts, connect, load, rows, write_files
 
 NEW_LABELS = ["fox", "a & <b>", 'say "no", it\'s; 5', "true"]
@@ -29,7 +40,9 @@ def edit_at_random(db, draw, layout):
     annotation = pick("SELECT annotation_id FROM scene_annotation")
     region = pick("SELECT id FROM scene_region")
     # Each split keeps a picture, since an empty folder may just not be mounted.
-    image = pick("SELECT id FROM scene_image WHERE id NOT IN (SELECT min(id) FROM scene_image GROUP BY split)")
+    image = pick(
+        "SELECT id FROM scene_image WHERE id NOT IN (SELECT min(id) FROM scene_image GROUP BY split)"
+    )
     choice = draw.randrange(10)
     if choice < 3:
         rows(db, "INSERT OR IGNORE INTO scene_label(name) VALUES (?)", label)
@@ -37,17 +50,36 @@ def edit_at_random(db, draw, layout):
             WHERE annotation_id = ?"""
         rows(db, relabel, label, annotation)
     elif choice == 3:
-        rows(db, "UPDATE scene_region SET (x, y, w, h) = (?, ?, ?, ?) WHERE id = ?", *any_box(draw), region)
+        rows(
+            db,
+            "UPDATE scene_region SET (x, y, w, h) = (?, ?, ?, ?) WHERE id = ?",
+            *any_box(draw),
+            region,
+        )
     elif choice == 4:
         rows(db, "DELETE FROM scene_region WHERE id = ?", region)
     elif choice == 5 and layout is not folders:
-        add(db, image=pick("SELECT name FROM scene_image"), label=label, **dict(zip("xywh", any_box(draw), strict=True)))
+        add(
+            db,
+            image=pick("SELECT name FROM scene_image"),
+            label=label,
+            **dict(zip("xywh", any_box(draw), strict=True)),
+        )
     elif choice == 6:
         rows(db, "DELETE FROM scene_image WHERE id = ?", image)
     elif choice == 7 and layout not in (coco, flat_coco):
-        rows(db, "UPDATE scene_image SET split = iif(split = 'val', 'train', 'val') WHERE id = ?", image)
+        rows(
+            db,
+            "UPDATE scene_image SET split = iif(split = 'val', 'train', 'val') WHERE id = ?",
+            image,
+        )
     elif choice == 8:
-        rows(db, "UPDATE OR IGNORE scene_label SET name = ? WHERE id = ?", label, pick("SELECT id FROM scene_label"))
+        rows(
+            db,
+            "UPDATE OR IGNORE scene_label SET name = ? WHERE id = ?",
+            label,
+            pick("SELECT id FROM scene_label"),
+        )
     elif choice == 9:
         rows(db, "UPDATE scene_region SET x = x + 2 WHERE id = ?", region)
 

@@ -31,7 +31,8 @@ void add_objects(std::vector<StoredObject> stored, Results* results, DatasetImag
 // For an image that has a picture: finds its extension and its size, where those are not known.
 void consult_picture(DatasetImage& image, const std::function<std::string()>& read_pixels);
 
-// If the image has gone to another split, the folder in its name that stood for the old one follows.
+// If the image has gone to another split, the folder in its name that stood for the old one
+// follows.
 void leave_split(const std::string& old_split, DatasetImage& image);
 
 // One JSON object from those that describe the data sets, such as COCO's info and licenses.

@@ -59,7 +59,8 @@ Export write_cvat(const Dataset& dataset, Job& job) {
                                           {"height", digits_of(image.height)}});
     if (!image.split.empty()) element.append_attribute("subset") = xml_safe(image.split).c_str();
     result.picture_paths.push_back("images/" + name);
-    for (const DatasetObject& object : image.objects) add_cvat_shape(element, object, result.losses);
+    for (const DatasetObject& object : image.objects)
+      add_cvat_shape(element, object, result.losses);
     count_extras(image, result.losses);
     if (!image.flaw.empty()) notes += concat(name, ": ", image.flaw, '\n');
   });

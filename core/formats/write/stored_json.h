@@ -28,7 +28,8 @@ inline Polygon sole_polygon(const DatasetObject& object, Losses& losses) {
   if (parts.size() == 1 && edge_distance(bounds_of(parts), object.box.value_or(Box())) <= kSameEdge)
     return parts.front();
   if (!parts.empty() || !object.mask.empty())
-    ++losses["Masks, and outlines that have several parts or do not fit their box, written as boxes"];
+    ++losses
+        ["Masks, and outlines that have several parts or do not fit their box, written as boxes"];
   return {};
 }
 

@@ -11,8 +11,8 @@ namespace scene::writers {
 
 const Writer& writer_named(const std::string& name) {
   std::vector<std::string> names;
-  for (const Writer* writer :
-       {&kCocoWriter, &kCocoResultsWriter, &kCsvWriter, &kCvatWriter, &kFolderWriter, &kLabelStudioWriter, &kVocWriter, &kYoloWriter}) {
+  for (const Writer* writer : {&kCocoWriter, &kCocoResultsWriter, &kCsvWriter, &kCvatWriter,
+                               &kFolderWriter, &kLabelStudioWriter, &kVocWriter, &kYoloWriter}) {
     if (name == writer->name) return *writer;
     names.emplace_back(writer->name);
   }

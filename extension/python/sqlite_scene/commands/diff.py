@@ -46,7 +46,9 @@ def run(arguments: argparse.Namespace) -> int:
                 del row["image_id"]
                 row["box"] = database.value(BOX, row.pop("region_id"))
                 row["other_box"] = database.value(BOX, row.pop("other_region_id"))
-            print(json.dumps({"differences": rows, "only_in_a": lost, "only_in_b": gained}, indent=2))
+            print(
+                json.dumps({"differences": rows, "only_in_a": lost, "only_in_b": gained}, indent=2)
+            )
             return 0
     show(*map(versions.described, rows[: arguments.top]), f"Differences: {versions.tally(rows)}.")
     for side, names in (("A", lost), ("B", gained)):

@@ -15,13 +15,18 @@ SELECT split, count(*) AS images, sum((
   SELECT count(*) FROM scene_annotation WHERE image_id = i.id AND score IS NULL)) AS labels
 FROM scene_image AS i GROUP BY split ORDER BY images DESC"""
 
+# The frequent labels that are far from their share in train.
+WORST = """
+SELECT label, avg(split = 'train') AS share FROM scene_objects WHERE score IS NULL AND label NOT NULL
+GROUP BY label HAVING count(*) >= 100 AND abs(share - ?1) > 0.03 ORDER BY abs(share - ?1) DESC"""
+
 
 def add_to(verbs: shared.Verbs) -> argparse.ArgumentParser:
     summary = "deal the images into train, val and test, with copies and frames together"
     parser = shared.add_verb(verbs, "split", summary, reads=True)
     add = parser.add_argument
-    add("--val", type=score, metavar="SHARE", help="(0.1)")
-    add("--test", type=score, metavar="SHARE", help="(0.1)")
+    add("--val", type=score, default=0.1, metavar="SHARE", help="(%(default)s)")
+    add("--test", type=score, default=0.1, metavar="SHARE", help="(%(default)s)")
     add("--seed", type=int, metavar="N", help="(0)")
     return parser
 
@@ -34,6 +39,10 @@ def run(arguments: argparse.Namespace) -> int:
         database.value(MOVE)
         moved = database.value("SELECT changes()")
         counts = database.rows(COUNTS)
+        uneven = database.rows(WORST, 1 - arguments.val - arguments.test)
     show(*("{split}: {images} images with {labels} labels".format(**row) for row in counts))
+    if uneven:
+        worst = "{share:.0%} of {label}".format(**uneven[0])
+        show(f"Note: large groups of copies or frames had to stay whole, so train has {worst}.")
     show(f"{moved} images have changed their split. Write that with sqlite-scene apply, or export.")
     return 0

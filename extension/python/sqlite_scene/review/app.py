@@ -24,6 +24,7 @@ QUERIES = {
     query.__name__: query
     for query in (
         queries.overview,
+        queries.lists,
         queries.findings,
         queries.image,
         queries.examples,
@@ -32,7 +33,9 @@ QUERIES = {
         queries.detector,
     )
 }
-COMMANDS = {command.__name__: command for command in (decisions.decide, decisions.change, decisions.undo)}
+COMMANDS = {
+    command.__name__: command for command in (decisions.decide, decisions.change, decisions.undo)
+}
 
 routes = Blueprint("review", __name__, static_folder="static")
 of_thread = threading.local()
@@ -53,7 +56,9 @@ def page() -> Response:
 @routes.get("/picture/<int:image_id>")
 def picture(image_id: int) -> Response:
     window = {side: request.args.get(side, type=float) for side in "xywh"}
-    options = as_options(boxes=False, format="jpeg", size=request.args.get("size", type=int), **window)
+    options = as_options(
+        boxes=False, format="jpeg", size=request.args.get("size", type=int), **window
+    )
     response = Response(database().value("SELECT scene_draw(?, ?)", image_id, options))
     response.content_type = "image/jpeg"
     response.headers["Cache-Control"] = "private, max-age=600"
@@ -78,7 +83,9 @@ def explain(error: Exception) -> tuple[Response, int]:
     if isinstance(error, HTTPException):
         return jsonify(error=error.description), error.code or 400
     if isinstance(error, apsw.BusyError):
-        return jsonify(error="The database is locked by another program, so nothing was saved."), 503
+        return jsonify(
+            error="The database is locked by another program, so nothing was saved."
+        ), 503
     is_conflict = isinstance(error, apsw.ConstraintError)
     return jsonify(error=str(error)), 409 if is_conflict else 400
 

@@ -52,19 +52,17 @@ OBJECTS = """
 SELECT o.region_id AS id, o.x, o.y, o.w, o.h, o.label, o.score, o.crowd, r.polygon,
        coalesce(r.polygon, r.mask) NOT NULL AS outlined
 FROM scene_objects AS o LEFT JOIN scene_region AS r ON r.id = o.region_id WHERE o.image_id = ?"""
-CLASSES = """
-SELECT l.name AS label, split, n FROM (
-  SELECT label_id, split, count(*) AS n FROM scene_annotation NOT INDEXED
-  CROSS JOIN scene_image AS i ON i.id = image_id WHERE score IS NULL GROUP BY 1, 2)
-JOIN scene_label AS l ON l.id = label_id"""
 # A box's side, as a share of the picture's, doubles from one size to the next.
-SIZES = """
-SELECT split, (area >= 0.0004) + (area >= 0.0016) + (area >= 0.0064) + (area >= 0.0256)
-              + (area >= 0.1024) + (area >= 0.4096) AS size, count(*) AS n
-FROM (SELECT split, w * h / width / height AS area FROM scene_objects AS o
-      JOIN (SELECT id, width, height FROM scene_image) AS i ON i.id = o.image_id
-      WHERE score IS NULL AND region_id NOT NULL AND label NOT NULL AND width NOT NULL)
-GROUP BY 1, 2"""
+BALANCE = """
+SELECT l.name AS label, split, size, n FROM (
+  SELECT label_id, split, count(*) AS n,
+         (area >= 0.0004) + (area >= 0.0016) + (area >= 0.0064) + (area >= 0.0256)
+           + (area >= 0.1024) + (area >= 0.4096) AS size
+  FROM (SELECT label_id, split, w * h / width / height AS area FROM scene_annotation AS a NOT INDEXED
+        CROSS JOIN scene_image AS i ON i.id = a.image_id
+        LEFT JOIN scene_region AS r ON r.id = a.region_id WHERE score IS NULL)
+  GROUP BY label_id, split, size)
+JOIN scene_label AS l ON l.id = label_id"""
 DETECTORS = """
 SELECT DISTINCT r.source FROM scene_annotation AS a CROSS JOIN scene_region AS r ON r.id = region_id
 WHERE score NOT NULL AND r.source NOT NULL"""
@@ -76,7 +74,7 @@ CREATE TEMP TABLE predicted AS SELECT id FROM scene_image WHERE coalesce(split, 
 # The most confident false boxes, and the largest missed ones.
 MISTAKES = """
 SELECT * FROM (
-  SELECT change, image_id, image, width, height, coalesce(label, other_label) AS label, other_label,
+  SELECT change, c.image_id, image, width, height, coalesce(label, other_label) AS label, other_label,
          score, x, y, w, h, count(*) OVER (PARTITION BY change) AS total,
          row_number() OVER (PARTITION BY change ORDER BY score DESC, w * h DESC) AS turn
   FROM scene_compare(?1) AS c
@@ -94,11 +92,15 @@ def number(parameters: Parameters, key: str) -> int | None:
 def overview(database: Database, _: Parameters) -> Row:
     return {
         "name": database.path and database.path.name,
-        "lists": database.rows(LIST_SIZES),
+        "has_run": database.value("SELECT EXISTS (SELECT 1 FROM scene_run)"),
         "labels": database.column("SELECT name FROM scene_label ORDER BY name"),
         "splits": database.column(DISTINCT.format(column="split", table="scene_image")),
         "scenes": database.column(DISTINCT.format(column="scene", table="scene_image_scene")),
     }
+
+
+def lists(database: Database, _: Parameters) -> list[Row]:
+    return database.rows(LIST_SIZES)
 
 
 def findings(database: Database, parameters: Parameters) -> list[Row]:
@@ -154,8 +156,8 @@ def images(database: Database, parameters: Parameters) -> list[Row]:
     return [row | {"objects": database.rows(boxes, row["id"])} for row in found]
 
 
-def balance(database: Database, _: Parameters) -> Row:
-    return {"classes": database.rows(CLASSES), "sizes": database.rows(SIZES)}
+def balance(database: Database, _: Parameters) -> list[Row]:
+    return database.rows(BALANCE)
 
 
 def detector(database: Database, parameters: Parameters) -> Row:

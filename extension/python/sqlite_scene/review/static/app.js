@@ -3,7 +3,7 @@ import * as balance from "./balance.js";
 import * as browse from "./browse.js";
 import * as detector from "./detector.js";
 import * as grid from "./grid.js";
-import { refreshLists } from "./lists.js";
+import { refreshListsSoon, refreshNames } from "./lists.js";
 import * as one from "./one.js";
 import { inTurn, say } from "./server.js";
 
@@ -25,16 +25,22 @@ for (const page of Object.values(PAGES)) {
   for (const [id, [, work]] of Object.entries(page.commands ?? {})) byId(id).onclick = () => inTurn(work);
 }
 
+// The letters of a label may be typed before its dialog is there, and must not act as keys.
+let awaitsLabel = false;
+
 addEventListener("keydown", (event) => {
   const isUndo = (event.ctrlKey || event.metaKey) && event.key === "z";
   const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey;
   // A key that is held down must not decide about findings that nobody has seen.
-  if (byId("chooser").open || event.repeat || !(isPlain || isUndo)) return;
+  if (awaitsLabel || byId("chooser").open || event.repeat || !(isPlain || isUndo)) return;
   const key = isUndo ? "u" : event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const command = Object.values(PAGES[current].commands ?? {}).find(([keys]) => keys.includes(key));
   if (!command) return;
   event.preventDefault();
-  inTurn(command[1]);
+  const done = inTurn(command[1]);
+  if (command !== one.commands.relabel) return;
+  awaitsLabel = true;
+  done.then(() => (awaitsLabel = false));
 });
 
 for (const select of [byId("list"), byId("label")]) {
@@ -45,5 +51,5 @@ for (const select of [byId("list"), byId("label")]) {
   };
 }
 addEventListener("hashchange", () => inTurn(route));
-inTurn(refreshLists);
-inTurn(route);
+inTurn(refreshNames);
+inTurn(route).then(() => refreshListsSoon(0));

@@ -4,7 +4,8 @@ import { ask } from "./server.js";
 const SIZES = ["under 2%", "2% to 4%", "4% to 8%", "8% to 16%", "16% to 32%", "32% to 64%", "over 64%"];
 
 export async function open() {
-  const { classes, sizes } = await ask("balance");
+  const classes = await ask("balance");
+  const sizes = classes.filter(({ size }) => size !== null);
   const part = (head, text, chart) => element("div", {}, element("h2", {}, head), element("p", {}, text), chart);
   const byClass = splitChart("Label", classes.map((row) => ({ ...row, name: row.label })));
   const bySize = splitChart("Side", sizes.sort((a, b) => a.size - b.size).map((row) => ({ ...row, name: SIZES[row.size] })), true);

@@ -7,7 +7,7 @@ const FILTERS = { label: "labels", split: "splits", scene: "scenes" };
 const state = { filters: {}, last: null };
 
 function tile(image) {
-  const boxes = image.objects.filter(boxOf);
+  const boxes = image.objects.filter(({ x }) => x !== null);
   const marks = boxes.map((object) => ({ box: boxOf(object), label: object.label, role: object.label === state.filters.label ? "other" : "" }));
   const labels = [...new Set(image.objects.map(({ label }) => label))].join(", ");
   const picture = thumbnail(image.id, image, marks, { crops: false });

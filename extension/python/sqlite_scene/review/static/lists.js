@@ -11,26 +11,30 @@ export function fill(select, choices) {
 
 export const fillWithAny = (select, names) => fill(select, [["any", ""], ...names.map((name) => [name, name])]);
 
-export async function refreshLists() {
-  const { name, lists, ...names } = await ask("overview");
+export async function refreshNames() {
+  const { name, has_run: hasRun, ...names } = await ask("overview");
   Object.assign(known, names);
   byId("name").textContent = name;
+  fillWithAny(byId("label"), known.labels);
+  const first = hasRun ? "all" : "to_label";
+  if (!byId("list").value) fill(byId("list"), [[spaced(first), first]]);
+}
+
+async function refreshSizes() {
+  const lists = await ask("lists");
   const audited = lists.filter(({ list }) => list !== "rework" && list !== "to_label");
   const sum = (key) => audited.reduce((total, row) => total + row[key], 0);
   const rows = [{ list: "all", findings: sum("findings") }, ...(sum("new") ? [{ list: "new", findings: sum("new") }] : []), ...lists];
   // A list that has been worked through stays chosen.
-  const chosen = byId("list").value || (audited.length === 0 && lists.some(({ list }) => list === "to_label") ? "to_label" : "all");
-  if (!rows.some(({ list }) => list === chosen)) rows.push({ list: chosen, findings: 0 });
+  if (!rows.some(({ list }) => list === byId("list").value)) rows.push({ list: byId("list").value, findings: 0 });
   fill(byId("list"), rows.map(({ list, findings }) => [`${spaced(list)} (${whole(findings)})`, list]));
-  byId("list").value = chosen;
-  fillWithAny(byId("label"), known.labels);
 }
 
 // Counting takes a while on a long list, so it waits for a pause.
 let timer = 0;
-export function refreshListsSoon() {
+export function refreshListsSoon(pause = 700) {
   clearTimeout(timer);
-  timer = setTimeout(() => refreshLists().catch(() => {}), 700);
+  timer = setTimeout(() => Promise.all([refreshNames(), refreshSizes()]).catch(() => {}), pause);
 }
 
 // The next page of the chosen list, after this finding.

@@ -34,12 +34,15 @@ function marks() {
 
 async function showExamples(finding) {
   byId("examples").replaceChildren();
+  // They cost more than the finding itself, and somebody who goes on at once has no use for them.
+  await new Promise((resolve) => setTimeout(resolve, 250));
+  if (state.finding !== finding) return;
   const labels = [...new Set([finding?.label, finding?.suggestion])].filter(Boolean);
   const found = await Promise.all(labels.map((label) => ask("examples", { label })));
   if (state.finding !== finding) return;
   const row = (label, examples) => {
     const views = examples.map((example) =>
-      thumbnail(example.image_id, example, boxOf(example) ? [{ role: null, box: boxOf(example) }] : [], { size: 128 }),
+      thumbnail(example.image_id, example, boxOf(example) ? [{ box: boxOf(example) }] : [], { size: 128, room: 1.15 }),
     );
     return views.length ? [element("h4", {}, `Typical of ${label}`), element("div", { className: "views" }, ...views)] : [];
   };
@@ -98,8 +101,10 @@ async function showCurrent() {
 }
 
 async function prefetch(current) {
-  for (const finding of state.queue.slice(state.index + 1, state.index + 1 + AHEAD)) {
-    if (state.finding === current && finding.image_id) await stage.prefetch(imageOf(finding), focusOf(finding));
+  const ahead = state.queue.slice(state.index + 1, state.index + 1 + AHEAD).filter(({ image_id: id }) => id);
+  await Promise.all(ahead.map((finding) => stage.prefetch(imageOf(finding))));
+  for (const finding of ahead) {
+    if (state.finding === current) await stage.prefetch(imageOf(finding), focusOf(finding));
   }
 }
 

@@ -24,17 +24,17 @@ export const marksOf = (finding) =>
   ].filter(({ box }) => box);
 
 // Of the whole picture, or of a square around the marks.
-export function thumbnail(id, image, marks, { crops = true, size = 320 } = {}) {
+export function thumbnail(id, image, marks, { crops = true, size = 320, room = 1.5 } = {}) {
   const frame = frameOf(image);
   let part = null;
   if (crops && marks.length) {
     const box = around(marks.map((mark) => mark.box));
-    const side = Math.max(1.5 * Math.max(box.w, box.h), frame.w / 16);
+    const side = Math.max(room * Math.max(box.w, box.h), frame.w / 16);
     const [w, h] = [Math.ceil(Math.min(side, frame.w)), Math.ceil(Math.min(side, frame.h))];
     const start = (at, length, shown, most) => Math.round(clamp(at + (length - shown) / 2, 0, most - shown));
     part = { x: start(box.x, box.w, w, frame.w), y: start(box.y, box.h, h, frame.h), w, h };
   }
-  return view(pictureAt(id, size, part), marks.filter(({ role }) => role !== null).map((mark) => ({ ...mark, box: within(mark.box, part ?? frame) })));
+  return view(pictureAt(id, size, part), marks.map((mark) => ({ ...mark, box: within(mark.box, part ?? frame) })));
 }
 
 export const otherPicture = (finding) =>

@@ -58,10 +58,10 @@ function fetchPicture(src) {
 
 const focusOf = (boxes) => (boxes.length ? around(boxes) : null);
 
-// Gets ready to show this image around these boxes.
+// Gets ready to show this image. With boxes, also the sharper piece around them.
 export async function prefetch(image, boxes) {
   await fetchPicture(baseOf(image));
-  const piece = pieceFor(image, cameraFor(image, focusOf(boxes)));
+  const piece = boxes && pieceFor(image, cameraFor(image, focusOf(boxes)));
   if (piece) await fetchPicture(piece.src);
 }
 
