@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <set>
 #include <span>
 
@@ -119,29 +120,32 @@ class Matcher {
     }
   }
 
-  // A box that is just as the user has made it is that one, whichever others it overlaps. The
-  // triggers adopt one that the user has added.
+  bool is_as_made(size_t now, const KnownObject::Value& own) const {
+    const DatasetObject& object = objects_[now];
+    return !is_matched(now) && !object.score && own.box && object.box &&
+           own.label == object.label && edge_distance(*own.box, *object.box) <= kSameEdge;
+  }
+
+  // A box that is just as the user has made it is that one, whichever others it overlaps.
   void match_written() {
-    std::vector<size_t> edited;
-    for (size_t old = 0; old < known_.size(); ++old) {
-      if (known_[old].edited && !known_[old].deleted && !known_[old].scored) edited.push_back(old);
+    const auto positions = std::views::iota(size_t{0}, objects_.size());
+    bool is_one_left = false;
+    for (size_t old = 0; old < known_.size(); ++old, job_.checkpoint()) {
+      const KnownObject& known = known_[old];
+      if (taken_[old] || known.deleted || known.scored) continue;
+      const auto found =
+          !known.edited ? positions.end() : std::ranges::find_if(positions, [&](size_t now) {
+            return known.source == objects_[now].source && is_as_made(now, known.now);
+          });
+      if (found != positions.end()) take(old, *found);
+      is_one_left |= !taken_[old];
     }
-    for (size_t now = 0; now < objects_.size(); ++now) {
-      const DatasetObject& object = objects_[now];
-      if (is_matched(now) || object.score) continue;
-      const auto is_it = [&](const KnownObject::Value& own) {
-        return own.box && object.box && own.label == object.label &&
-               edge_distance(*own.box, *object.box) <= kSameEdge;
-      };
-      const auto mended = std::ranges::find_if(edited, [&](size_t old) {
-        return !taken_[old] && known_[old].source == object.source && is_it(known_[old].now);
-      });
-      if (mended != edited.end()) {
-        take(*mended, now);
-      } else if (const auto added = std::ranges::find_if(added_, is_it); added != added_.end()) {
-        added_.erase(added);
-        is_users_[now] = true;
-      }
+    // The file may have changed that one. If not, the triggers adopt the box that the user added.
+    if (is_one_left) return;
+    for (const KnownObject::Value& added : added_) {
+      const auto found =
+          std::ranges::find_if(positions, [&](size_t now) { return is_as_made(now, added); });
+      if (found != positions.end()) is_users_[*found] = true;
       job_.checkpoint();
     }
   }

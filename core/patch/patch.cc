@@ -62,6 +62,12 @@ class Drafter {
     }
     if (format_->numbers_classes) rename_all(new_names_);
     if (patch_.refusal.empty()) format_->write(draft);
+    // An edit that cannot be written is no reason to refuse a file that has been given the others.
+    for (const auto& [pending, known] : overtaken_) {
+      if (!pending->problem.empty()) continue;
+      refuse_changed(*known);
+      pending->problem = patch_.refusal;
+    }
   }
 
  private:
@@ -229,12 +235,8 @@ class Drafter {
       pending.problem = std::move(problem);
       if (!pending.problem.empty()) continue;
       std::optional<Change> made = objects.change_for(object, turn);
-      if (!is_as_read || !made) {
-        refuse_changed(known);
-        pending.problem = patch_.refusal;
-        continue;
-      }
-      change.objects.emplace_back(std::move(*made)).pending = &pending;
+      if (!is_as_read || !made) overtaken_.emplace_back(&pending, &known);
+      if (made) change.objects.emplace_back(std::move(*made)).pending = &pending;
     }
   }
 
@@ -251,6 +253,8 @@ class Drafter {
   std::unordered_map<int64_t, DatasetImage*> found_;
   std::map<std::string, std::string> new_names_;
   std::set<std::string> renamed_already_;
+  // Edits of images that have changed in the files.
+  std::vector<std::pair<Pending*, const KnownImage*>> overtaken_;
 };
 
 }  // namespace

@@ -130,8 +130,10 @@ std::vector<patch::DatasetEdits> edited_datasets(sqlite3* db, const std::string&
     const std::filesystem::path own = origin.path.substr(0, origin.path.size() - suffix.size());
     const bool has_another_source = own.string().contains('#') && !std::filesystem::exists(own);
     is_predictions.start({origin.id}).step();
-    if (has_another_source || !formats::is_below(own, path) || is_predictions.integer(0) != 0)
-      continue;
+    // Darknet's list of names stands for its folder.
+    const bool is_chosen = formats::is_below(own, path) ||
+                           (own == path.parent_path() && std::filesystem::is_regular_file(path));
+    if (has_another_source || !is_chosen || is_predictions.integer(0) != 0) continue;
     if (is_assumed.start({origin.id}).step()) {
       fail(formats::in_quotes(own), " was imported by release 0.1.0, which did not keep the ",
            "files' values. Import it again first, which finds the edits");

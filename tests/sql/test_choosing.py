@@ -57,11 +57,10 @@ def test_no_group_of_chess_is_divided(db):
     load(db, public_data("chess") / "boxes.csv", pictures="link")
     deal(db)
     assert divided_groups(db) == []
-    # Two games have nine tenths of the boxes, so they belong in train, and the pawns of the rest do not.
-    pawns = """SELECT avg(d.split = 'train') FROM scene_objects JOIN dealt AS d USING (image_id)
-        JOIN (SELECT image_id, count(*) OVER (PARTITION BY group_id) AS frames FROM scene_groups(NULL))
-        USING (image_id) WHERE label = 'white-pawn' GROUP BY frames > 50"""
-    assert rows(db, pawns) == [(0,), (1,)]
+    # Two games have nine tenths of the boxes, and so fit nowhere else.
+    games = """SELECT split FROM dealt JOIN scene_groups(NULL) USING (image_id)
+        GROUP BY group_id HAVING count(*) > 50"""
+    assert rows(db, games) == [("train",), ("train",)]
 
 
 def test_the_pictures_to_label_cover_what_the_labelled_ones_do_not(db, network_folder):

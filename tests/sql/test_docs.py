@@ -24,6 +24,10 @@ UNION ALL
 SELECT name, 'options' IN (SELECT name FROM pragma_table_xinfo(m.name)), 'SELECT * FROM ' || name
 FROM pragma_module_list AS m WHERE m.name GLOB 'scene_*'"""
 
+OTHER_ARGUMENTS = {"scene_search": "(?, x'00', ?)"} | dict.fromkeys(
+    ("scene_compare", "scene_patch", "scene_pending"), "(?2)"
+)
+
 
 def run_examples(page, folder, database):
     return run_script("\n".join(examples(page, "sql")), folder, database)
@@ -80,7 +84,7 @@ def test_every_function_kind_and_option_is_documented(checkout):
     subjects = [*kinds, "net", "m", "coco", "coco_results", str(checkout / "build/drawn"), 1]
     for function, has_options, call in rows(db, REGISTERED):
         options = set()
-        arguments = "(?, x'00', ?)" if function == "scene_search" else "(?, ?)"
+        arguments = OTHER_ARGUMENTS.get(function, "(?, ?)")
         for subject in subjects if has_options else []:
             options |= allowed_by(db, "option", call + arguments, subject, json.dumps({"?": 0}))
         assert options or not has_options, f"no call here makes {function} list its options"
@@ -99,10 +103,14 @@ def test_the_readmes_example_runs(checkout):
         "audit.md",
         "backbone.md",
         "changes.md",
+        "choosing.md",
+        "comparing.md",
         "export.md",
         "groups.md",
+        "patching.md",
         "python.md",
         "recipes.md",
+        "review.md",
         "tagging.md",
     ],
 )

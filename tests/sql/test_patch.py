@@ -199,9 +199,12 @@ def test_what_the_format_cannot_hold_is_listed_and_stays_pending(tmp_path):
     add(db, image="train/a.png", label="indoors")
     add(db, image="train/a.png", label="cat", score=0.9, x=1, y=1, w=5, h=5)
     rows(db, "UPDATE scene_image SET split = 'test' WHERE id = 2")
+    add(db, image="train/a.png", label="cat", x=900, y=1, w=5, h=5)
     carry_out(patch(db), tmp_path)
+    assert patch(db) == []
     load(db, tmp_path)
     assert rows(db, "SELECT change, substr(problem, 1, 25) FROM scene_pending()") == [
+        ("add the box cat", "it lies far outside the p"),
         ("add the tag indoors", "yolo files hold no tags"),
         ("move to the split 'test'", "the data set has no place"),
     ]

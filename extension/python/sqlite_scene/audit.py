@@ -8,7 +8,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from sqlite_scene import hub
-from sqlite_scene.database import IMPORT, Database, Row
+from sqlite_scene.database import IMPORT, PATIENCE, Database, Row
 
 MODEL = "sqlite-scene audit"
 # What can be found without a model.
@@ -49,6 +49,8 @@ class Audit:
     def __init__(self, database: Database) -> None:
         self.db = database
         self.backbone: str | None = None
+        # A model that took minutes is worth a longer wait for the lock.
+        database.connection.set_busy_timeout(6 * PATIENCE)
 
     def read_predictions(self, path: str) -> None:
         self.db.value(IMPORT, path, self.db.options(format="predictions"))

@@ -89,7 +89,9 @@ class Database:
         return [Path(path) for path in self.column(OWN_ORIGINS)]
 
     def holds(self, dataset: Path) -> bool:
-        return any(path.is_relative_to(dataset) for path in self.datasets())
+        # Darknet's list of names stands for its folder.
+        folder = dataset.parent if dataset.is_file() else None
+        return any(path.is_relative_to(dataset) or path == folder for path in self.datasets())
 
     def holds_another(self, dataset: Path) -> bool:
         """One whose path is gone may be this one, after a move."""
