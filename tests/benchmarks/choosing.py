@@ -49,11 +49,13 @@ def new_splits():
         db = connect()
         load(db, DATA / name, pictures="link")
         seconds, _ = timed(db.execute, "CREATE TABLE dealt AS SELECT * FROM scene_split(NULL)")
-        divided = """SELECT count(*) FROM (SELECT 1 FROM dealt JOIN scene_groups(NULL) USING (image_id)
+        divided = """SELECT count(*) FROM (SELECT 1 FROM dealt
+            JOIN scene_groups(NULL) USING (image_id)
             GROUP BY group_id HAVING count(DISTINCT split) > 1)"""
         misses = """SELECT max(abs(avg(d.split = 'train') - 0.8), abs(avg(d.split = 'val') - 0.1),
                                abs(avg(d.split = 'test') - 0.1))
-            FROM scene_objects JOIN dealt AS d USING (image_id) GROUP BY label HAVING count(*) >= 100"""
+            FROM scene_objects JOIN dealt AS d USING (image_id)
+                GROUP BY label HAVING count(*) >= 100"""
         points = [100 * miss for (miss,) in rows(db, misses)]
         show(name, seconds=seconds, divided=one(db, divided), labels=len(points), worst=max(points))
 

@@ -16,7 +16,8 @@ from programs import chromium, command, review_server
 PICTURES = 20
 # Each image links one of the pictures, and has seven boxes. Every twentieth box has a finding.
 GROW = f"""
-CREATE TEMP TABLE n AS WITH RECURSIVE n(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM n WHERE n < 99999)
+CREATE TEMP TABLE n AS WITH RECURSIVE n(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM n
+  WHERE n < 99999)
   SELECT n FROM n;
 INSERT INTO scene_image(name, split, width, height)
   SELECT 'copy ' || n, iif(n % 5, 'train', 'val'), 4000, 3000 FROM n WHERE n >= {PICTURES};
@@ -27,7 +28,8 @@ INSERT INTO scene_label(name) SELECT 'label ' || n FROM n WHERE n < 80;
 INSERT INTO scene_region(image_id, x, y, w, h)
   SELECT id, n * 450, id * 37 % 2000, 50 + id * 53 % 800, 50 + id * 31 % 800
   FROM scene_image CROSS JOIN (SELECT n FROM n WHERE n < 7 LIMIT 7);
-INSERT INTO scene_annotation(image_id, region_id, label_id) SELECT image_id, id, id % 79 + 1 FROM scene_region;
+INSERT INTO scene_annotation(image_id, region_id, label_id) SELECT image_id, id, id % 79 + 1
+  FROM scene_region;
 INSERT INTO scene_keep(kind) VALUES ('run');
 INSERT INTO scene_keep(kind, image_id, region_id, label)
   SELECT 'example', image_id, region_id, label FROM scene_objects WHERE region_id <= 4 * 79;

@@ -43,8 +43,9 @@ def voc(images):
     files = {f"ImageSets/Main/{name}.txt": "" for name in ("train", "val", "trainval")}
     for number, ((split, _), boxes) in enumerate(images.items()):
         objects = "".join(
-            f"\n\t<object><!-- <name> --><name> <![CDATA[{label}]]> </name><bndbox><xmin>{x + 1}</xmin>"
-            f"<ymin>{y + 1}</ymin><xmax>{x + w}</xmax><ymax>{y + h}</ymax></bndbox></object>"
+            f"\n\t<object><!-- <name> --><name> <![CDATA[{label}]]> </name>"
+            f"<bndbox><xmin>{x + 1}</xmin><ymin>{y + 1}</ymin>"
+            f"<xmax>{x + w}</xmax><ymax>{y + h}</ymax></bndbox></object>"
             for label, x, y, w, h in boxes
         )
         size = "<size><width>200</width><height>100</height></size>"

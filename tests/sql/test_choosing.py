@@ -48,7 +48,8 @@ def test_augmented_copies_stay_with_their_original(db, drawn_folder):
         copy = ImageOps.mirror(Image.open(io.BytesIO(data))).point(lambda value: value * 0.9)
         add(db, image=f"copy {image}", pixels=encoded(copy, "JPEG"))
     deal(db)
-    together = """SELECT sum(a.split = b.split) FROM dealt AS a JOIN dealt AS b ON b.image = 'copy ' || a.image_id"""
+    together = """SELECT sum(a.split = b.split) FROM dealt AS a JOIN dealt AS b
+        ON b.image = 'copy ' || a.image_id"""
     assert (one(db, together), divided_groups(db)) == (60, [])
     assert worst_miss(db, 30) < 0.03
 

@@ -75,8 +75,10 @@ def test_suggestions_are_exported_as_a_models_and_never_as_labels(tmp_path):
     db = imported(write_files(tmp_path / "a", yolo(FIRST)))
     db.executescript(
         """INSERT INTO scene_keep(kind) VALUES ('run');
-        INSERT INTO scene_keep(kind, image_id, region_id, label, suggestion, score, reason, action, x, y, w, h)
-        VALUES ('wrong_label', 1, 1, 'cat', 'dog', 0.9, 'It barks.', 'relabel', NULL, NULL, NULL, NULL),
+        INSERT INTO scene_keep(kind, image_id, region_id, label, suggestion, score, reason,
+            action, x, y, w, h)
+        VALUES ('wrong_label', 1, 1, 'cat', 'dog', 0.9, 'It barks.', 'relabel', NULL, NULL,
+            NULL, NULL),
                ('missing_label', 2, NULL, NULL, 'cat', 0.7, 'A cat.', 'add_box', 100, 0, 20, 20)"""
     )
     files = export(db, "label_studio", suggestions=True)
@@ -98,7 +100,8 @@ def test_rework_comes_back_as_edits_and_spares_what_was_edited_meanwhile(tmp_pat
     add(db, image="val/b.png", label="cat", x=100, y=0, w=9, h=9)
     load(db, write_files(tmp_path / "back", coco(SECOND)), source="back", attach=True)
     rows(db, TAKE)
-    own = "SELECT label, round(x), round(w) FROM scene_objects WHERE source IS NULL ORDER BY image_id, 2"
+    own = """SELECT label, round(x), round(w) FROM scene_objects WHERE source IS NULL
+        ORDER BY image_id, 2"""
     assert rows(db, own) == [
         ("person", 0, 9),
         ("dog", 50, 30),

@@ -127,7 +127,8 @@ def test_a_later_run_knows_what_is_new_and_what_waits_for_rework(db):
 
 
 def test_nobody_overwrites_a_change_that_they_have_not_seen(db):
-    move = "INSERT INTO scene_change(action, image_id, region_id, x, y, w, h, seen) VALUES ('move_box', 1, 1, ?, 0, 9, 9, ?)"
+    move = """INSERT INTO scene_change(action, image_id, region_id, x, y, w, h, seen)
+        VALUES ('move_box', 1, 1, ?, 0, 9, 9, ?)"""
     rows(db, move, 1, 0)
     with fails("changed elsewhere"):
         rows(db, move, 2, 0)

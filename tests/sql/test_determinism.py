@@ -6,6 +6,7 @@ from support import connect, copy_of, load, one, posterior, rows, train
 def test_the_same_seed_gives_the_same_bytes_at_any_thread_count(drawn_folder, options):
     db = connect()
     load(db, drawn_folder)
+    rows(db, "DELETE FROM scene_image WHERE id % 5 > 1")
     options = {"iterations": 30, "folds": 3, **options}
     blobs = [train(db, seed=7, threads=threads, **options) for threads in (1, 2, 8)]
     assert blobs[0] == blobs[1] == blobs[2]

@@ -31,7 +31,8 @@ def edited(folder, files):
     db = imported(write_files(folder, files))
     rows(
         db,
-        "INSERT INTO scene_change(action, image_id, region_id, label) VALUES ('relabel', 1, 1, 'fox')",
+        """INSERT INTO scene_change(action, image_id, region_id, label)
+            VALUES ('relabel', 1, 1, 'fox')""",
     )
     rows(db, "UPDATE scene_region SET w = 60 WHERE id = 2")
     rows(db, "DELETE FROM scene_region WHERE id = 3")

@@ -41,12 +41,14 @@ def edit_at_random(db, draw, layout):
     region = pick("SELECT id FROM scene_region")
     # Each split keeps a picture, since an empty folder may just not be mounted.
     image = pick(
-        "SELECT id FROM scene_image WHERE id NOT IN (SELECT min(id) FROM scene_image GROUP BY split)"
+        """SELECT id FROM scene_image WHERE id NOT IN (SELECT min(id) FROM scene_image
+            GROUP BY split)"""
     )
     choice = draw.randrange(10)
     if choice < 3:
         rows(db, "INSERT OR IGNORE INTO scene_label(name) VALUES (?)", label)
-        relabel = """UPDATE scene_annotation SET label_id = (SELECT id FROM scene_label WHERE name = ?)
+        relabel = """UPDATE scene_annotation SET label_id = (SELECT id FROM scene_label
+            WHERE name = ?)
             WHERE annotation_id = ?"""
         rows(db, relabel, label, annotation)
     elif choice == 3:

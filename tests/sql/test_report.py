@@ -24,7 +24,8 @@ def test_every_section_is_drawn_and_every_picture_decodes(damaged, browse):
         """const count = (query) => all(query).length;
         return {cards: count("#cards article"), marked: count("#cards .subject"),
           scenes: count("#scenes img"), confusions: count("#confusions td"), dots: count("circle"),
-          counts: all("#counts tr").slice(1).map((row) => [...row.cells].map((cell) => cell.textContent)),
+          counts: all("#counts tr").slice(1)
+            .map((row) => [...row.cells].map((cell) => cell.textContent)),
           broken: all("img").filter((picture) => picture.naturalWidth === 0).length,
           fetched: performance.getEntriesByType("resource").length};""",
     )

@@ -17,7 +17,8 @@ FROM scene_image AS i GROUP BY split ORDER BY images DESC"""
 
 # The frequent labels that are far from their share in train.
 WORST = """
-SELECT label, avg(split = 'train') AS share FROM scene_objects WHERE score IS NULL AND label NOT NULL
+SELECT label, avg(split = 'train') AS share FROM scene_objects WHERE score IS NULL
+  AND label NOT NULL
 GROUP BY label HAVING count(*) >= 100 AND abs(share - ?1) > 0.03 ORDER BY abs(share - ?1) DESC"""
 
 

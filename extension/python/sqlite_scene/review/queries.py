@@ -19,11 +19,11 @@ WHERE {chosen} AND (?3 IS NULL OR ?3 IN (f.label, f.suggestion)) ORDER BY {order
 AFTER = "(?2 IS NULL OR (-f.score, f.id) > (SELECT -score, id FROM scene_finding WHERE id = ?2))"
 UNDECIDED = f"f.last_run = (SELECT max(id) FROM scene_run) AND f.decision IS NULL AND {AFTER}"
 LISTS = {
-    "all": f"?1 NOT NULL AND {UNDECIDED}",
-    "new": f"?1 NOT NULL AND f.is_new AND {UNDECIDED}",
+    "all": UNDECIDED,
+    "new": f"f.is_new AND {UNDECIDED}",
     "rework": f"f.decision = ?1 AND {AFTER}",
-    "to_label": "?1 NOT NULL AND f.last_run IS NULL AND f.decision IS NULL AND f.id > coalesce(?2, 0)",
-    "one": "?1 NOT NULL AND f.id = ?2",
+    "to_label": "f.last_run IS NULL AND f.decision IS NULL AND f.id > coalesce(?2, 0)",
+    "one": "f.id = ?2",
 }
 LIST_SIZES = """
 SELECT coalesce(decision, iif(last_run IS NULL, 'to_label', kind)) AS list, count(*) AS findings,
@@ -58,7 +58,8 @@ SELECT l.name AS label, split, size, n FROM (
   SELECT label_id, split, count(*) AS n,
          (area >= 0.0004) + (area >= 0.0016) + (area >= 0.0064) + (area >= 0.0256)
            + (area >= 0.1024) + (area >= 0.4096) AS size
-  FROM (SELECT label_id, split, w * h / width / height AS area FROM scene_annotation AS a NOT INDEXED
+  FROM (SELECT label_id, split, w * h / width / height AS area
+      FROM scene_annotation AS a NOT INDEXED
         CROSS JOIN scene_image AS i ON i.id = a.image_id
         LEFT JOIN scene_region AS r ON r.id = a.region_id WHERE score IS NULL)
   GROUP BY label_id, split, size)
@@ -74,7 +75,8 @@ CREATE TEMP TABLE predicted AS SELECT id FROM scene_image WHERE coalesce(split, 
 # The most confident false boxes, and the largest missed ones.
 MISTAKES = """
 SELECT * FROM (
-  SELECT change, c.image_id, image, width, height, coalesce(label, other_label) AS label, other_label,
+  SELECT change, c.image_id, image, width, height, coalesce(label, other_label) AS label,
+      other_label,
          score, x, y, w, h, count(*) OVER (PARTITION BY change) AS total,
          row_number() OVER (PARTITION BY change ORDER BY score DESC, w * h DESC) AS turn
   FROM scene_compare(?1) AS c
