@@ -42,6 +42,7 @@ std::vector<Weakness> find_weaknesses(std::span<const DetectedImage> images,
   }
   std::vector<Weakness> weaknesses;
   const DetectionScores scores = score_detections(images, job);
+  weaknesses.reserve(scores.ap_by_label.size());
   for (const auto& [label, ap] : scores.ap_by_label)
     weaknesses.push_back({"label", label, ap, of_label[label]});
   for (size_t band = 0; const char* size : {"small", "medium", "large"}) {

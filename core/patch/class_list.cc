@@ -84,7 +84,7 @@ void rewrite_lines(const Names& old, const Names& wanted, Text& text) {
   std::erase(lines, "");
   for (const auto& [number, name] : wanted) {
     if (old.contains(number)) {
-      if (name != old.at(number)) text.replace(lines[number], name);
+      if (name != old.at(number)) text.replace(lines.at(number), name);
     } else if (lines.empty()) {
       text.append_line(name);
     } else {

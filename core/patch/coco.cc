@@ -51,7 +51,8 @@ class CocoWriter {
     for (const ImageChange& image : draft_.images) {
       if (image.split) image.pending->problem = "a COCO file is of one split; export it instead";
       for (const auto& [was, now, pending] : image.objects) {
-        if (was && now) rewrite(JsonText(annotations_.parts()[was->place - 1].value), *was, *now);
+        if (was && now)
+          rewrite(JsonText(annotations_.parts().at(was->place - 1).value), *was, *now);
         if (was && !now) removed_.insert(was->place - 1);
         if (!was && now) added_.push_back(new_annotation(*now, id_of(*image.image)));
       }

@@ -23,7 +23,7 @@ fs::path retagged(const ImageChange& image, const fs::path& below) {
   }
   std::vector<size_t> vacant;
   for (const auto& [was, now, pending] : image.objects) {
-    if (was && !now) parts[vacant.emplace_back(places[was->place - 1])].clear();
+    if (was && !now) parts[vacant.emplace_back(places.at(was->place - 1))].clear();
   }
   if (places.empty()) {
     vacant.push_back(parts.size());
@@ -34,7 +34,7 @@ fs::path retagged(const ImageChange& image, const fs::path& below) {
     if (!can_name_a_class_folder(now->label)) {
       pending->problem = "its label cannot be the name of a class folder";
     } else if (was) {
-      parts[places[was->place - 1]] = now->label;
+      parts[places.at(was->place - 1)] = now->label;
     } else if (vacant.empty()) {
       pending->problem = "a picture can be in only one class folder";
     } else {

@@ -46,7 +46,7 @@ std::string_view JsonText::operator[](std::string_view key) const {
 }
 
 std::string_view JsonText::whole_of(size_t part) const {
-  const auto& [key, value] = parts_[part];
+  const auto& [key, value] = parts_.at(part);
   return key.empty() ? value : spanning(key, value);
 }
 

@@ -222,7 +222,9 @@ class Drafter {
                    ImageChange& change) {
     const KnownImage& known = *change.known;
     if (change.image == nullptr) {
-      refuse_changed(known);
+      // An image without a picture is lost to the reader once its file is empty.
+      if (std::ranges::any_of(edit.objects, [](const auto& own) { return own.now.has_value(); }))
+        refuse_changed(known);
       return;
     }
     FileObjects objects(*change.image, merge::match_objects(*change.image, &known, memory_, job_),

@@ -33,11 +33,11 @@ class XmlText {
   }
 
   // The space before it, from the last line end on.
-  std::string indent(XmlNode element) const {
+  std::string_view indent(XmlNode element) const {
     const std::string_view before = all_.substr(0, start(element));
     const std::string_view space = before.substr(before.find_last_not_of(" \t\r\n") + 1);
-    const size_t last = space.find_last_of("\r\n");
-    return last == std::string_view::npos ? "" : concat(text_.line_end(), space.substr(last + 1));
+    const size_t last = std::min(space.size(), space.find_last_of("\r\n"));
+    return space.substr(space.substr(0, last + 1).ends_with("\r\n") ? last - 1 : last);
   }
 
   void set_text(XmlNode element, const std::string& value) {
@@ -127,16 +127,15 @@ void write_voc_objects(const ImageChange& image, Text& text) {
   while (!last.empty() && last.type() != pugi::node_element) last = last.previous_sibling();
   for (const auto& [was, now, pending] : image.objects) {
     if (was && now) {
-      rewrite_object(elements[was->place - 1], *was, *now, *pending, xml);
+      rewrite_object(elements.at(was->place - 1), *was, *now, *pending, xml);
     } else if (was) {
       // With the space before it, so that what is added after it has a place.
-      const XmlNode element = elements[was->place - 1];
-      const std::string_view whole = xml.whole(element);
-      text.replace({whole.begin() - xml.indent(element).size(), whole.end()}, "");
+      const XmlNode element = elements.at(was->place - 1);
+      text.replace(spanning(xml.indent(element), xml.whole(element)), "");
     } else if (last.empty()) {
       pending->problem = "its file has no elements";
     } else if (now) {
-      text.insert_after(xml.whole(last), new_object(*now, xml.indent(last)));
+      text.insert_after(xml.whole(last), new_object(*now, std::string(xml.indent(last))));
     }
   }
 }

@@ -168,7 +168,7 @@ class YoloWriter {
                                      });
     for (const auto& [was, now, pending] : change.objects) {
       if (!now) {
-        if (was) text.erase_line(lines[was->place - 1]);
+        if (was) text.erase_line(lines.at(was->place - 1));
         continue;
       }
       const std::vector<double> values =
@@ -181,7 +181,7 @@ class YoloWriter {
       } else if (std::ranges::any_of(values, is_far)) {
         pending->problem = "it lies far outside the picture";
       } else if (was) {
-        rewrite_row(lines[was->place - 1], *was, *now, values, image, text);
+        rewrite_row(lines.at(was->place - 1), *was, *now, values, image, text);
       } else {
         std::string row = std::to_string(numbers_.at(now->label));
         for (const double value : values) row += " " + fraction_text(value, image);
@@ -194,7 +194,7 @@ class YoloWriter {
   void rewrite_row(std::string_view line, const DatasetObject& was, const DatasetObject& now,
                    const std::vector<double>& values, const DatasetImage& image, Text& text) const {
     const std::vector<std::string_view> words = formats::words_of(line, " \t");
-    if (now.label != was.label) text.replace(words[0], std::to_string(numbers_.at(now.label)));
+    if (now.label != was.label) text.replace(words.at(0), std::to_string(numbers_.at(now.label)));
     const std::vector<double> old = values_of(was, !was.polygon.empty(), image);
     const auto spelt = [&](double value) {
       std::string number = fraction_text(value, image);
@@ -202,13 +202,13 @@ class YoloWriter {
       return number;
     };
     if (old.size() != values.size()) {
-      text.replace(spanning(words[1], words.back()),
+      text.replace(spanning(words.at(1), words.back()),
                    joined(values | std::views::transform(spelt), " "));
       return;
     }
     for (size_t place = 0; place < values.size(); ++place) {
       if (spelt(values[place]) != spelt(old[place]))
-        text.replace(words[place + 1], spelt(values[place]));
+        text.replace(words.at(place + 1), spelt(values[place]));
     }
   }
 

@@ -29,7 +29,9 @@ function place(node, box) {
 
 // A role is subject, suggested, other or nothing.
 function outline({ role = "", label, box }) {
-  const name = label ? element("span", {}, label) : "";
+  // A suggestion's name is below its box, and any other above. At the picture's edge it goes inside.
+  const room = role === "suggested" ? 1 - box[1] - box[3] : box[1];
+  const name = label ? element("span", { className: room < 0.08 ? "inside" : "" }, label) : "";
   return place(element("div", { className: `box ${role}`, title: label ?? "" }, name), box);
 }
 

@@ -135,7 +135,7 @@ class DatasetBuilder {
       if (!finding.is_null(0)) formats::add_flaw(image.flaw, utf8_text(finding, 0));
       const std::string action = finding.text(1);
       const bool mends = action == "relabel" || action == "move_box" || action == "add_tag";
-      if (action != "add_box" && !(mends && choices_.suggestions == Suggestions::kAll)) continue;
+      if (action != "add_box" && (!mends || choices_.suggestions != Suggestions::kAll)) continue;
       formats::DatasetObject& object = image.objects.emplace_back();
       object.source = "sqlite-scene (model-labelled)";
       object.label = utf8_text(finding, 2);

@@ -103,8 +103,8 @@ def test_a_whole_week(dataset, tmp_path):
         sent = press(page, "r")
         renamed = shown(page)
         page.keyboard.press("l")
-        choose(page, "kite")
-        expect(page.locator("#status")).to_have_text("Labelled as kite.")
+        choose(page, "zeppelin")
+        expect(page.locator("#status")).to_have_text("Labelled as zeppelin.")
         expect(page.locator("#finding article")).not_to_have_attribute("data-id", str(renamed))
         dragged = shown(page)
         drag(page, centre(page.locator("#world .subject .nw")), (20, 0))
@@ -114,7 +114,7 @@ def test_a_whole_week(dataset, tmp_path):
         expect(page.locator("#list")).to_contain_text("rework (1)")
 
     lines = {finding: line_of(finding) for finding in (accepted, renamed, dragged)}
-    assert "+  - kite" in command("apply", "data", "--dry-run", cwd=tmp_path).stdout
+    assert "+  - zeppelin" in command("apply", "data", "--dry-run", cwd=tmp_path).stdout
     assert git("status", "--short") == ""
     command("apply", "data", cwd=tmp_path)
     diff = [line for line in git("diff", "-U0").splitlines() if line[:2] not in ("--", "++")]
@@ -131,8 +131,8 @@ def test_a_whole_week(dataset, tmp_path):
     suggested = (
         "SELECT number FROM scene_finding AS f JOIN scene_label ON name = suggestion WHERE f.id = ?"
     )
-    kite = one(db, "SELECT number FROM scene_label WHERE name = 'kite'")
-    for finding, number in ((accepted, one(db, suggested, accepted)), (renamed, kite)):
+    zeppelin = one(db, "SELECT number FROM scene_label WHERE name = 'zeppelin'")
+    for finding, number in ((accepted, one(db, suggested, accepted)), (renamed, zeppelin)):
         assert [str(number), *lines[finding][1].split()[1:]] in added
     old = lines[dragged][1].split()
     [narrower] = [row for row in added if row[::2] == old[::2]]

@@ -50,7 +50,7 @@ def voc(images):
         )
         size = "<size><width>200</width><height>100</height></size>"
         files[f"Annotations/{number}.xml"] = (
-            f"\ufeff<annotation>\n\t{size}{objects}\n</annotation>\n"
+            f"\ufeff<annotation>\r\n\t{size}{objects}\n</annotation>\n"
         )
         files[f"JPEGImages/{number}.png"] = picture(number)
         for name in (split, "trainval"):
