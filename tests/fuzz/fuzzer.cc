@@ -53,8 +53,15 @@ void read_file(const std::filesystem::path& file, std::string_view content) {
   // Such a file is part of the data set in its folder.
   const std::string path = file.has_parent_path() ? file.parent_path() : file;
   if (!succeeds("INSERT INTO scene_import SELECT * FROM scene_read('" + path + "')")) return;
-  for (const std::string format : {"coco", "csv", "voc", "yolo"})
+  for (const std::string format : {"coco", "csv", "cvat", "folder", "label_studio", "voc", "yolo"})
     succeeds("SELECT * FROM scene_export('" + format + "')");
+  succeeds("UPDATE scene_label SET name = name || 's' WHERE id % 2 = 0");
+  succeeds("UPDATE scene_region SET x = x + 1 WHERE id % 2 = 0");
+  succeeds("DELETE FROM scene_region WHERE id % 3 = 0");
+  succeeds(
+      "INSERT INTO scene_import(image, label, x, y, w, h) SELECT name, 'new', 1, 1, 2, 2 FROM "
+      "scene_image");
+  succeeds("SELECT * FROM scene_patch()");
 }
 
 // With a right digest, damage reaches the checks of the model's parts.

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from patching import coco, folders, imported, substance, voc, yolo
+from patching import coco, folders, imported, picture, substance, voc, yolo
 from support import add, evaluate, export, fails, load, one, rows, write_files
 
 FIRST = {
@@ -69,6 +69,16 @@ def test_a_tools_export_reads_back_the_same(tmp_path, writer):
     again = imported(write_files(tmp_path / "b", export(db, writer)))
     assert substance(again) == substance(db)
     assert one(again, "SELECT count(polygon) FROM scene_region") == (writer != "folder")
+
+
+@pytest.mark.parametrize("writer", ["cvat", "label_studio", "folder"])
+def test_no_name_leads_out_of_the_export_or_onto_another_picture(db, tmp_path, writer):
+    for number, name in enumerate(("../../a.png", "/a.png", "A.png", "50% & #1?.png")):
+        add(db, image=name, split="../up", label="../..", pixels=picture(number))
+    files = export(db, writer)
+    assert all((tmp_path / path).resolve().is_relative_to(tmp_path) for path in files)
+    again = imported(write_files(tmp_path, files))
+    assert one(again, "SELECT count(DISTINCT digest) FROM scene_picture") == 4
 
 
 def test_suggestions_are_exported_as_a_models_and_never_as_labels(tmp_path):
