@@ -74,6 +74,7 @@ FileObjects::FileObjects(const formats::DatasetImage& image, const merge::Object
   for (const auto& [filed, keys] : std::views::zip(image.objects, match.objects)) {
     DatasetObject& object =
         keys.previous == keys.now ? as_read_[keys.now] = filed : others_.emplace_back(filed);
+    if (keys.previous != keys.now) changed_.insert(keys.previous);
     object.label = name_now(object.label);
     if (object.place == 0) object.place = &filed - image.objects.data() + 1;
   }
@@ -113,8 +114,8 @@ bool FileObjects::have(const ObjectEdit& edit, bool is_as_read) {
     const DatasetObject wanted = edited(filed->second, edit.as_read, *edit.now);
     return are_alike(filed->second, wanted) && filed->second.polygon == wanted.polygon;
   }
-  if (!edit.now) return true;
   if (is_as_read) return false;
+  if (!edit.now) return !changed_.contains(edit.key);
   const auto found = std::ranges::find_if(
       others_, [&](const DatasetObject& filed) { return are_alike(filed, *edit.now); });
   if (found == others_.end()) return false;

@@ -37,6 +37,8 @@ class FileObjects {
   const std::map<std::string, std::string>& new_names_;
   std::map<uint64_t, DatasetObject> as_read_;
   std::vector<DatasetObject> others_;
+  // The keys that those had.
+  std::set<std::optional<uint64_t>> changed_;
 };
 
 }  // namespace scene::patch

@@ -186,6 +186,14 @@ def test_a_file_that_has_changed_is_refused_until_it_is_merged(tmp_path, layout)
     assert substance(imported(tmp_path)) == substance(db)
 
 
+def test_a_deleted_box_that_the_files_have_moved_is_refused_too(tmp_path):
+    db = imported(write_files(tmp_path, yolo(IMAGES)))
+    rows(db, "DELETE FROM scene_region WHERE id = 4")
+    write_files(tmp_path, yolo(IMAGES | {("val", "a"): [("dog", 5, 0, 50, 50)]}))
+    with fails("has changed since it was read"):
+        patch(db)
+
+
 def test_was_is_the_digest_that_the_file_has(tmp_path):
     db = edited(tmp_path, yolo(IMAGES))
     digests = [
