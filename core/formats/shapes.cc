@@ -80,6 +80,19 @@ void set_mask(DatasetObject& object, const cv::Mat& pixels) {
   object.box = mask.bounds();
 }
 
+void move_points(DatasetObject& object, const std::function<cv::Point2d(cv::Point2d)>& move) {
+  if (object.box) {
+    const cv::Point2d from = move({object.box->x, object.box->y});
+    const cv::Point2d to = move({object.box->right(), object.box->bottom()});
+    object.box = box_between(from.x, from.y, to.x, to.y);
+  }
+  if (object.polygon.empty()) return;
+  size_t unusable = 0;
+  std::vector<Polygon> polygons = parse_polygons(parse_json(object.polygon, "polygon"), unusable);
+  for (Polygon& polygon : polygons) std::ranges::transform(polygon, polygon.begin(), move);
+  object.polygon = polygons_to_json(polygons);
+}
+
 cv::Mat blank_mask(const DatasetImage& image) {
   return cv::Mat::zeros(mask_size(image.width, image.height), CV_8U);
 }

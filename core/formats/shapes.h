@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/formats/dataset.h"
 #include "core/imaging/outline.h"
 
@@ -19,6 +21,9 @@ void set_points(DatasetObject& object, const Polygon& points);
 void set_turned_box(DatasetObject& object, const Box& box, cv::Point2d pivot, double degrees);
 // From the nonzero bytes of a picture of the whole image.
 void set_mask(DatasetObject& object, const cv::Mat& pixels);
+
+// Moves the corners of its box and of its polygons. A mask stays as it is.
+void move_points(DatasetObject& object, const std::function<cv::Point2d(cv::Point2d)>& move);
 
 // A mask of the whole image, with nothing in it.
 cv::Mat blank_mask(const DatasetImage& image);

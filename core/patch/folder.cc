@@ -66,10 +66,9 @@ void write_folders(Draft& draft) {
     if (target == image.picture) continue;
     if (draft.files.holds_name(image.picture) && draft.files.holds_name(target)) {
       move_image(image, {}, {}, target, draft);
-      continue;
+    } else {
+      image.pass_over(kLiesOutside);
     }
-    if (image.split) image.pending->problem = kLiesOutside;
-    for (const Change& change : image.objects) change.pending->problem = kLiesOutside;
   }
 }
 

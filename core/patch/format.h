@@ -34,6 +34,12 @@ struct ImageChange {
   // Of those two.
   Pending* pending = nullptr;
   std::vector<Change> objects = {};
+
+  // Notes why none of this is written.
+  void pass_over(const char* problem) const {
+    if (pending != nullptr) pending->problem = problem;
+    for (const Change& change : objects) change.pending->problem = problem;
+  }
 };
 
 struct Draft {

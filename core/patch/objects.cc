@@ -2,26 +2,18 @@
 
 #include <ranges>
 
+#include "core/formats/shapes.h"
 #include "core/formats/write/stored_json.h"
 
 namespace scene::patch {
 namespace {
 
 void turn_back(DatasetObject& object, const Orientation& turn, cv::Size2d frame) {
-  const auto stored = [&](cv::Point2d point) {
+  formats::move_points(object, [&](cv::Point2d point) {
     if (turn.mirrored_x) point.x = frame.width - point.x;
     if (turn.mirrored_y) point.y = frame.height - point.y;
     return turn.transposed ? cv::Point2d(point.y, point.x) : point;
-  };
-  if (object.box) {
-    const cv::Point2d from = stored({object.box->x, object.box->y});
-    const cv::Point2d to = stored({object.box->right(), object.box->bottom()});
-    object.box = box_between(from.x, from.y, to.x, to.y);
-  }
-  if (object.polygon.empty()) return;
-  std::vector<Polygon> polygons = writers::polygons_of(object);
-  for (Polygon& polygon : polygons) std::ranges::transform(polygon, polygon.begin(), stored);
-  object.polygon = polygons_to_json(polygons);
+  });
 }
 
 bool have_same_corners(const DatasetObject& first, const DatasetObject& second, double precision) {

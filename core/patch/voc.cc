@@ -215,8 +215,7 @@ void write_voc(Draft& draft) {
   for (const ImageChange& image : draft.images) {
     const fs::path& file = image.objects.empty() ? image.file : image.image->file;
     if (!draft.files.holds(file)) {
-      if (image.pending != nullptr) image.pending->problem = kLiesOutside;
-      for (const Change& change : image.objects) change.pending->problem = kLiesOutside;
+      image.pass_over(kLiesOutside);
       continue;
     }
     if (image.deleted) {

@@ -114,9 +114,7 @@ class YoloWriter {
     }
     const fs::path file = image.objects.empty() ? image.file : label_file_of(*image.image);
     if (is_shared || (!file.empty() && !draft_.files.holds(file))) {
-      const char* problem = is_shared ? "another picture shares its label file" : kLiesOutside;
-      if (image.split) image.pending->problem = problem;
-      for (const Change& change : image.objects) change.pending->problem = problem;
+      image.pass_over(is_shared ? "another picture shares its label file" : kLiesOutside);
       return;
     }
     if (!image.objects.empty()) write_rows(image, draft_.files.edit(file));

@@ -8,7 +8,8 @@ namespace {
 // How much of the whole picture must be decoded to show the window at this size.
 int64_t enough_pixels(const Scene& scene, const Box& window, int size) {
   const double shown = std::max(std::min(window.w, scene.width), std::min(window.h, scene.height));
-  if (size == 0 || shown <= 0) return limits::kPixels;
+  if (size == 0) return limits::kPixels;
+  if (shown <= 0) return int64_t{size} * size;
   const double scale = size / shown;
   return static_cast<int64_t>(
       std::min<double>(limits::kPixels, scene.width * scene.height * scale * scale));

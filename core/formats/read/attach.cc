@@ -216,8 +216,11 @@ void attach_version(std::vector<Dataset>& datasets, const KnownCorpus& corpus) {
     }
   };
   const auto stem = [](const auto& image) { return stem_key(image.name); };
-  const auto picture = [](const DatasetImage& image) {
-    return image.picture.empty() ? "" : hex_of(hash_of(read_bytes(image.picture)));
+  std::map<fs::path, std::string> digests{{fs::path(), ""}};
+  const auto picture = [&](const DatasetImage& image) {
+    const auto [entry, is_new] = digests.try_emplace(image.picture);
+    if (is_new) entry->second = hex_of(hash_of(read_bytes(image.picture)));
+    return entry->second;
   };
   const auto known_picture = [](const Known& known) { return hex_of(known.digest); };
   attach_by(&Known::name, &DatasetImage::name);

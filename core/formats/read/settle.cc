@@ -7,6 +7,7 @@
 #include "core/base/json.h"
 #include "core/base/limits.h"
 #include "core/formats/files.h"
+#include "core/formats/shapes.h"
 #include "core/imaging/outline.h"
 #include "core/imaging/picture.h"
 
@@ -16,20 +17,6 @@ namespace {
 constexpr double kAssumedSide = 1000;
 // Tools differ by a pixel in where an edge is.
 constexpr double kEdgeTolerance = 1;
-
-template <class Move>
-void move_points(DatasetObject& object, const Move& move) {
-  if (object.box) {
-    const cv::Point2d from = move({object.box->x, object.box->y});
-    const cv::Point2d to = move({object.box->right(), object.box->bottom()});
-    object.box = box_between(from.x, from.y, to.x, to.y);
-  }
-  if (object.polygon.empty()) return;
-  size_t unusable = 0;
-  std::vector<Polygon> polygons = parse_polygons(parse_json(object.polygon, "polygon"), unusable);
-  for (Polygon& polygon : polygons) std::ranges::transform(polygon, polygon.begin(), move);
-  object.polygon = polygons_to_json(polygons);
-}
 
 void turn_objects(DatasetImage& image, const PictureFacts& picture) {
   for (DatasetObject& object : image.objects) {

@@ -1,6 +1,5 @@
 """Sets another version of a data set beside the one in a database."""
 
-from collections import Counter
 from pathlib import Path
 
 from sqlite_scene.database import IMPORT, Database, Row, as_options
@@ -39,11 +38,6 @@ def comparing(**options: object) -> str:
 
 def differences(database: Database, **options: object) -> list[Row]:
     return database.rows(f"{COMPARE} WHERE change <> 'same'", comparing(**options))
-
-
-def tally(rows: list[Row]) -> str:
-    changes = Counter(row["change"] for row in rows).most_common()
-    return ", ".join(f"{number} {change}" for change, number in changes) or "none"
 
 
 def described(row: Row) -> str:

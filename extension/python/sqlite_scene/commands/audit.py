@@ -2,14 +2,13 @@
 
 import argparse
 import json
-from collections import Counter
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
 from sqlite_scene.audit import KINDS_OF_PICTURES, Audit, Contents, Outcome
 from sqlite_scene.commands import shared
-from sqlite_scene.commands.shared import count, score, show
+from sqlite_scene.commands.shared import count, score, show, tally
 from sqlite_scene.database import Row, require_writable
 
 FOUND_FAULTS = 1
@@ -39,11 +38,6 @@ def describe(contents: Contents) -> list[str]:
         if rows:
             lines.append(f"{name}: {len(rows)}, such as {rows[0]['image']}: {rows[0]['message']}")
     return lines
-
-
-def tally(findings: list[Row]) -> str:
-    kinds = Counter(finding["kind"] for finding in findings).most_common()
-    return ", ".join(f"{n} {kind}" for kind, n in kinds) or "none"
 
 
 def listed(findings: list[Row]) -> list[str]:

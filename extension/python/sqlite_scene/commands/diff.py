@@ -5,7 +5,7 @@ import json
 from contextlib import closing
 
 from sqlite_scene import versions
-from sqlite_scene.commands.shared import Verbs, count, score, show
+from sqlite_scene.commands.shared import Verbs, count, score, show, tally
 from sqlite_scene.database import Database, existing
 
 ONLY_IN_FIRST = f"""
@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
                 json.dumps({"differences": rows, "only_in_a": lost, "only_in_b": gained}, indent=2)
             )
             return 0
-    show(*map(versions.described, rows[: arguments.top]), f"Differences: {versions.tally(rows)}.")
+    show(*map(versions.described, rows[: arguments.top]), f"Differences: {tally(rows, 'change')}.")
     for side, names in (("A", lost), ("B", gained)):
         if names:
             show(f"Images only in {side}: {len(names)}, such as {names[0]}")

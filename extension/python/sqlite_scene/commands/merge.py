@@ -5,7 +5,7 @@ from contextlib import closing
 
 from sqlite_scene import versions
 from sqlite_scene.commands import shared
-from sqlite_scene.commands.shared import show
+from sqlite_scene.commands.shared import show, tally
 from sqlite_scene.database import existing
 
 # Whoever reworked these has seen the finding, and left it as it was.
@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
         database.value(CLOSE_FINDINGS)
         database.value("DELETE FROM scene_sent WHERE image_id IN temp.shared")
         versions.detach(database)
-    show(f"Taken as edits: {versions.tally([row for row in before if row not in kept])}.")
+    show(f"Taken as edits: {tally([row for row in before if row not in kept], 'change')}.")
     if kept:
         show("Not taken, because you have changed these since they were exported:")
         show(*(f"  {versions.described(row)}" for row in kept))

@@ -1,11 +1,12 @@
 """The arguments and the printing that the verbs share."""
 
 import argparse
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sqlite_scene import hub
-from sqlite_scene.database import Database, existing, require_writable, usual_path
+from sqlite_scene.database import Database, Row, existing, require_writable, usual_path
 
 if TYPE_CHECKING:
     Verbs = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -100,3 +101,8 @@ def show(*lines: str) -> None:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def tally(rows: list[Row], column: str = "kind") -> str:
+    counts = Counter(row[column] for row in rows).most_common()
+    return ", ".join(f"{number} {value}" for value, number in counts) or "none"
